@@ -1,0 +1,1 @@
+//! The SD-450 sound chip and sample playback.

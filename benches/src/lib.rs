@@ -1,0 +1,1 @@
+//! Benchmarks of sd8516 and its comparison with peers.

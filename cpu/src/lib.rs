@@ -1,0 +1,1 @@
+//! The SD-8516 processor: semantics, interpreter and translator.

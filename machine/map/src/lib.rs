@@ -1,0 +1,1 @@
+//! The VC-3 memory map.

@@ -1,0 +1,1 @@
+//! The VC-3 computer: clock, events, devices and loader.

@@ -1,0 +1,1 @@
+//! Guest software for the VC-3: KERNAL, games and demos.

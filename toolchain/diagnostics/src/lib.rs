@@ -1,0 +1,1 @@
+//! Source files and messages for the sd8516 toolchain.

@@ -1,0 +1,1 @@
+//! Runs the stages of the sd8516 toolchain.

@@ -1,0 +1,1 @@
+//! SD-8516 object files and linked programs.
