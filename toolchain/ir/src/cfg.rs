@@ -39,7 +39,7 @@ impl Cfg {
             } else if position[block] == UNREACHED {
                 position[block] = 0;
                 stack.push((block, true));
-                let successors = function[block].terminator.successors();
+                let successors = successors(block);
                 successors
                     .filter(|&next| position[next] == UNREACHED)
                     .for_each(|next| stack.push((next, false)));
