@@ -1,0 +1,97 @@
+//! Gives each form its opcode, and finds forms by operation or by opcode.
+//!
+//! Opcodes are a prefix code. Each form, in table order, takes the first free prefix of the length that its
+//! fields leave, so appending a form never moves another.
+
+use std::sync::LazyLock;
+
+use crate::{Form, Instruction, Op};
+
+struct Table {
+    by_opcode: Vec<Form>,
+    /// Sorted by operation, then length.
+    by_op: Vec<Form>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut space = CodeSpace::default();
+    let mut by_op = crate::forms::list();
+    for form in &mut by_op {
+        form.opcode = space.claim(form.opcode_bits());
+    }
+    let mut by_opcode = by_op.clone();
+    by_opcode.sort_unstable_by_key(|form| form.opcode);
+    by_op.sort_by_key(|form| (form.op, form.length()));
+    Table { by_opcode, by_op }
+});
+
+/// A buddy allocator of bit prefixes, which are kept in the top bits of a `u64`.
+struct CodeSpace {
+    /// Indexed by length. The last of each list is taken first.
+    free: [Vec<u64>; 41],
+}
+
+impl Default for CodeSpace {
+    /// $00 and $FF stay illegal, so that running into blank memory faults at once.
+    fn default() -> CodeSpace {
+        let mut free: [Vec<u64>; 41] = std::array::from_fn(|_| Vec::new());
+        for (bits, list) in free.iter_mut().enumerate().take(9).skip(2) {
+            let size = 1_u64 << (64 - bits);
+            *list = vec![(2 * size).wrapping_neg(), size];
+        }
+        CodeSpace { free }
+    }
+}
+
+impl CodeSpace {
+    fn claim(&mut self, bits: u32) -> u64 {
+        assert!(bits > 0, "the forms need more opcodes than there are");
+        self.free[bits as usize].pop().unwrap_or_else(|| {
+            let parent = self.claim(bits - 1);
+            self.free[bits as usize].push(parent | 1 << (64 - bits));
+            parent
+        })
+    }
+}
+
+/// The forms of `op`, shortest first.
+pub fn forms(op: Op) -> &'static [Form] {
+    let from = &TABLE.by_op[TABLE.by_op.partition_point(|form| form.op < op)..];
+    &from[..from.partition_point(|form| form.op == op)]
+}
+
+/// Every form, in the order of their opcodes.
+pub fn all_forms() -> &'static [Form] {
+    &TABLE.by_opcode
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decoded {
+    /// Its constants are unsigned, at the instruction's width.
+    pub instruction: Instruction,
+    pub form: &'static Form,
+}
+
+impl Decoded {
+    pub const fn length(&self) -> usize {
+        self.form.length()
+    }
+
+    pub fn cycles(&self) -> u32 {
+        self.instruction.cycles(self.length())
+    }
+}
+
+/// Decodes the instruction that starts `bytes` and stands at address `at`. `None` if it is illegal or cut short.
+pub fn decode(bytes: &[u8], at: u32) -> Option<Decoded> {
+    let mut head = [0; 8];
+    let known = bytes.len().min(8);
+    head[..known].copy_from_slice(&bytes[..known]);
+    let head = u64::from_be_bytes(head);
+    let forms = all_forms();
+    let form = forms[..forms.partition_point(|form| form.opcode <= head)].last()?;
+    if (head ^ form.opcode).leading_zeros() < form.opcode_bits() {
+        return None;
+    }
+    Some(Decoded { instruction: form.decode(head, bytes, at)?, form })
+}
