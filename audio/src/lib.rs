@@ -1,1 +1,149 @@
-//! The SD-450 sound chip and sample playback.
+//! The VC-3's sound: the SD-450's four voices, the sample channels and the MML player.
+//!
+//! Nothing here ticks. A voice or a channel remembers how it stood at its last change, and its
+//! state at any later time follows from a formula. So the machine's state is the same whether or
+//! not anyone listens, and sound that is not rendered costs only its register writes.
+//!
+//! The registers live in guest memory, which every call is given whole.
+
+mod mixer;
+mod mml;
+mod player;
+mod registers;
+mod sample;
+mod voice;
+mod waves;
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use mixer::Mixer;
+use player::Player;
+use registers::*;
+use sample::Channel;
+use voice::{Settings, Voice};
+
+/// Samples a second of the rendered sound, which is mono.
+pub const OUTPUT_RATE: u32 = 48_000;
+
+/// Emulated time since power-on. Pitch does not depend on the CPU's clock, so cycles would not do.
+pub type Nanos = u64;
+
+const SECOND: Nanos = 1_000_000_000;
+
+/// All of the sound hardware.
+#[derive(Clone, Debug)]
+pub struct Sound {
+    now: Nanos,
+    voices: [Voice; VOICES],
+    channels: [Channel; CHANNELS],
+    player: Player,
+    mixer: Option<Mixer>,
+}
+
+impl Sound {
+    /// The hardware at power-on. Writes the registers that do not start at zero.
+    pub fn new(memory: &mut [u8]) -> Self {
+        for voice in 0..VOICES {
+            memory[voice_registers(voice).start + VOICE_SUSTAIN] = u8::MAX;
+        }
+        for channel in 0..CHANNELS {
+            memory[channel_registers(channel).start + SAMPLE_VOLUME] = u8::MAX;
+        }
+        let (voices, channels, player) = Default::default();
+        Self { now: 0, voices, channels, player, mixer: None }
+    }
+
+    /// Computes the sound from now on. [`Sound::take_samples`] must then be called regularly.
+    pub fn start_rendering(&mut self) {
+        self.mixer.get_or_insert_with(|| Mixer::starting_at(self.now));
+    }
+
+    /// Appends the samples that were finished by the last [`Sound::advance`].
+    pub fn take_samples(&mut self, samples: &mut Vec<i16>) {
+        if let Some(mixer) = &mut self.mixer {
+            mixer.take(self.now, samples);
+        }
+    }
+
+    /// When a register next changes by itself. [`Sound::advance`] is due then.
+    pub fn next_event(&self) -> Option<Nanos> {
+        self.channels.iter().filter_map(Channel::end).chain(self.player.next_end()).min()
+    }
+
+    /// Lets time pass.
+    pub fn advance(&mut self, now: Nanos, memory: &mut [u8]) {
+        let now = now.max(self.now);
+        for (index, voice) in self.voices.iter_mut().enumerate() {
+            let mut from = self.now;
+            while let Some((at, settings)) = self.player.next_change(index, now) {
+                if let Some(mixer) = &mut self.mixer {
+                    voice.render(index, from..at, mixer);
+                }
+                voice.set(at, settings);
+                from = at;
+            }
+            if let Some(mixer) = &mut self.mixer {
+                voice.render(index, from..now, mixer);
+            }
+        }
+        for (index, channel) in self.channels.iter_mut().enumerate() {
+            if let Some(mixer) = &mut self.mixer {
+                channel.render(self.now..now, memory, mixer);
+            }
+            channel.finish(now, &mut memory[channel_registers(index)]);
+        }
+        memory[MML_STATUS] = self.player.status();
+        self.now = now;
+    }
+
+    /// Acts on a store to `addresses`, whose bytes are already in `memory`.
+    pub fn written(&mut self, now: Nanos, addresses: Range<usize>, memory: &mut [u8]) {
+        let touched =
+            |block: &Range<usize>| addresses.start < block.end && block.start < addresses.end;
+        // A sample that ends just now clears its control register, which must not undo the store.
+        let stored = addresses.start.max(SAMPLE)..addresses.end.clamp(SAMPLE, MML_TEXT);
+        let mut before = [0; MML_TEXT - SAMPLE];
+        before.copy_from_slice(&memory[SAMPLE..MML_TEXT]);
+        self.advance(now, memory);
+        for address in stored {
+            memory[address] = before[address - SAMPLE];
+        }
+
+        for (index, voice) in self.voices.iter_mut().enumerate() {
+            let block = voice_registers(index);
+            if touched(&block) {
+                voice.set(self.now, Settings::from_registers(&memory[block]));
+            }
+        }
+        for (index, channel) in self.channels.iter_mut().enumerate() {
+            let block = channel_registers(index);
+            if touched(&block) {
+                let offsets =
+                    addresses.start.saturating_sub(block.start)..addresses.end - block.start;
+                channel.written(self.now, offsets, &mut memory[block]);
+            }
+        }
+        if addresses.contains(&MML_COMMAND) {
+            self.player.command(self.now, &mut self.voices, memory);
+            self.advance(now, memory);
+        }
+    }
+}
+
+/// Leaves out the rendered sound, which the guest cannot observe.
+impl Hash for Sound {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.voices, &self.channels, &self.player).hash(state);
+    }
+}
+
+fn voice_registers(voice: usize) -> Range<usize> {
+    let start = SOUND + voice * VOICE_SIZE;
+    start..start + VOICE_SHAPE + 1
+}
+
+fn channel_registers(channel: usize) -> Range<usize> {
+    let start = SAMPLE + channel * SAMPLE_SIZE;
+    start..start + SAMPLE_SIZE
+}

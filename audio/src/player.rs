@@ -1,0 +1,135 @@
+//! The background player. Each voice has a music track and, over it, an effect track.
+//!
+//! While an effect sounds, its voice's music keeps time in silence, and comes back with its next note.
+
+use std::sync::Arc;
+
+use crate::Nanos;
+use crate::mml::{self, Change};
+use crate::registers::*;
+use crate::voice::{Settings, Voice};
+
+/// One part of a piece, being played.
+#[derive(Clone, Debug, Hash)]
+struct Track {
+    changes: Arc<[Change]>,
+    next: usize,
+    /// When the current pass through the piece began.
+    start: Nanos,
+    length: Nanos,
+    looping: bool,
+}
+
+impl Track {
+    /// When the next change is due, or else when the pass ends.
+    fn due(&self) -> Nanos {
+        self.start + self.changes.get(self.next).map_or(self.length, |change| change.at)
+    }
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Player {
+    music: [Option<Track>; VOICES],
+    effects: [Option<Track>; VOICES],
+}
+
+impl Player {
+    /// Carries out what was written to the command register.
+    pub fn command(&mut self, now: Nanos, voices: &mut [Voice; VOICES], memory: &mut [u8]) {
+        let result = match memory[MML_COMMAND] {
+            command @ (MML_PLAY | MML_LOOP | MML_EFFECT) => {
+                self.start(command, now, voices, memory)
+            }
+            MML_STOP_MUSIC => {
+                self.stop_music(now, voices);
+                Ok(())
+            }
+            MML_STOP_ALL => {
+                *self = Self::default();
+                voices.iter_mut().for_each(|voice| voice.release(now));
+                Ok(())
+            }
+            _ => Ok(()),
+        };
+        let error = result.map_or_else(|offset| offset as u16 + 1, |()| 0);
+        memory[MML_ERROR..][..2].copy_from_slice(&error.to_le_bytes());
+    }
+
+    fn start(
+        &mut self,
+        command: u8,
+        now: Nanos,
+        voices: &mut [Voice; VOICES],
+        memory: &[u8],
+    ) -> Result<(), usize> {
+        let first = usize::from(memory[MML_VOICE]) % VOICES;
+        let text = memory.get(read24(memory, MML_TEXT) as usize..).unwrap_or_default();
+        let parts = mml::parse(text, VOICES - first)?;
+        let longest = parts.iter().map(|part| part.length).max().unwrap_or(0);
+        for (voice, part) in (first..).zip(parts) {
+            let looping = command == MML_LOOP;
+            let length = if looping { longest } else { part.length };
+            if command == MML_EFFECT || self.effects[voice].is_none() {
+                voices[voice].release(now);
+            }
+            let layer = if command == MML_EFFECT { &mut self.effects } else { &mut self.music };
+            layer[voice] = (part.length > 0).then(|| Track {
+                changes: part.changes.into(),
+                next: 0,
+                start: now,
+                length,
+                looping,
+            });
+        }
+        Ok(())
+    }
+
+    fn stop_music(&mut self, now: Nanos, voices: &mut [Voice; VOICES]) {
+        for (index, voice) in voices.iter_mut().enumerate() {
+            if self.music[index].take().is_some() && self.effects[index].is_none() {
+                voice.release(now);
+            }
+        }
+    }
+
+    /// Takes the next change to `voice` that is due by `limit`.
+    pub fn next_change(&mut self, voice: usize, limit: Nanos) -> Option<(Nanos, Settings)> {
+        loop {
+            let (music, effect) = (&mut self.music[voice], &mut self.effects[voice]);
+            let due = |slot: &Option<Track>| slot.as_ref().map_or(Nanos::MAX, Track::due);
+            let (audible, slot) =
+                if due(effect) <= due(music) { (true, effect) } else { (effect.is_none(), music) };
+            let track = slot.as_mut().filter(|track| track.due() <= limit)?;
+            match track.changes.get(track.next) {
+                Some(change) => {
+                    track.next += 1;
+                    if audible {
+                        return Some((track.start + change.at, change.settings));
+                    }
+                }
+                None if track.looping => {
+                    (track.start, track.next) = (track.start + track.length, 0)
+                }
+                None => *slot = None,
+            }
+        }
+    }
+
+    /// When the status register next changes.
+    pub fn next_end(&self) -> Option<Nanos> {
+        self.tracks()
+            .flatten()
+            .filter(|track| !track.looping)
+            .map(|track| track.start + track.length)
+            .min()
+    }
+
+    /// A bit for each track that is playing: music first, then effects.
+    pub fn status(&self) -> u8 {
+        self.tracks().enumerate().map(|(bit, track)| u8::from(track.is_some()) << bit).sum()
+    }
+
+    fn tracks(&self) -> impl Iterator<Item = &Option<Track>> {
+        self.music.iter().chain(&self.effects)
+    }
+}
