@@ -26,17 +26,17 @@ use voice::{Settings, Voice};
 /// Samples a second of the rendered sound, which is mono.
 pub const OUTPUT_RATE: u32 = 48_000;
 
-/// Emulated time since power-on. Pitch does not depend on the CPU's clock, so cycles would not do.
-pub type Nanos = u64;
+/// Beam ticks since power-on. Pitch does not depend on the CPU's clock, so cycles would not do.
+pub type Ticks = u64;
 
-const SECOND: Nanos = 1_000_000_000;
+const SECOND: Ticks = sd8516_map::TICK_RATE;
 
 /// All of the sound hardware.
 #[derive(Clone, Debug)]
 pub struct Sound {
-    now: Nanos,
-    voices: [Voice; VOICES],
-    channels: [Channel; CHANNELS],
+    now: Ticks,
+    voices: [Voice; VOICE_COUNT],
+    channels: [Channel; CHANNEL_COUNT],
     player: Player,
     mixer: Option<Mixer>,
 }
@@ -44,10 +44,10 @@ pub struct Sound {
 impl Sound {
     /// The hardware at power-on. Writes the registers that do not start at zero.
     pub fn new(memory: &mut [u8]) -> Self {
-        for voice in 0..VOICES {
+        for voice in 0..VOICE_COUNT {
             memory[voice_registers(voice).start + VOICE_SUSTAIN] = u8::MAX;
         }
-        for channel in 0..CHANNELS {
+        for channel in 0..CHANNEL_COUNT {
             memory[channel_registers(channel).start + SAMPLE_VOLUME] = u8::MAX;
         }
         let (voices, channels, player) = Default::default();
@@ -67,12 +67,12 @@ impl Sound {
     }
 
     /// When a register next changes by itself. [`Sound::advance`] is due then.
-    pub fn next_event(&self) -> Option<Nanos> {
+    pub fn next_event(&self) -> Option<Ticks> {
         self.channels.iter().filter_map(Channel::end).chain(self.player.next_end()).min()
     }
 
     /// Lets time pass.
-    pub fn advance(&mut self, now: Nanos, memory: &mut [u8]) {
+    pub fn advance(&mut self, now: Ticks, memory: &mut [u8]) {
         let now = now.max(self.now);
         for (index, voice) in self.voices.iter_mut().enumerate() {
             let mut from = self.now;
@@ -93,21 +93,21 @@ impl Sound {
             }
             channel.finish(now, &mut memory[channel_registers(index)]);
         }
-        memory[MML_STATUS] = self.player.status();
+        memory[MUSIC_PLAYING] = self.player.status();
         self.now = now;
     }
 
     /// Acts on a store to `addresses`, whose bytes are already in `memory`.
-    pub fn written(&mut self, now: Nanos, addresses: Range<usize>, memory: &mut [u8]) {
+    pub fn written(&mut self, now: Ticks, addresses: Range<usize>, memory: &mut [u8]) {
         let touched =
             |block: &Range<usize>| addresses.start < block.end && block.start < addresses.end;
         // A sample that ends just now clears its control register, which must not undo the store.
-        let stored = addresses.start.max(SAMPLE)..addresses.end.clamp(SAMPLE, MML_TEXT);
-        let mut before = [0; MML_TEXT - SAMPLE];
-        before.copy_from_slice(&memory[SAMPLE..MML_TEXT]);
+        let stored = addresses.start.max(CHANNELS)..addresses.end.clamp(CHANNELS, MUSIC_TEXT);
+        let mut before = [0; MUSIC_TEXT - CHANNELS];
+        before.copy_from_slice(&memory[CHANNELS..MUSIC_TEXT]);
         self.advance(now, memory);
         for address in stored {
-            memory[address] = before[address - SAMPLE];
+            memory[address] = before[address - CHANNELS];
         }
 
         for (index, voice) in self.voices.iter_mut().enumerate() {
@@ -124,7 +124,7 @@ impl Sound {
                 channel.written(self.now, offsets, &mut memory[block]);
             }
         }
-        if addresses.contains(&MML_COMMAND) {
+        if addresses.contains(&MUSIC_COMMAND) {
             self.player.command(self.now, &mut self.voices, memory);
             self.advance(now, memory);
         }
@@ -139,11 +139,11 @@ impl Hash for Sound {
 }
 
 fn voice_registers(voice: usize) -> Range<usize> {
-    let start = SOUND + voice * VOICE_SIZE;
+    let start = VOICES + voice * VOICE_SIZE;
     start..start + VOICE_SHAPE + 1
 }
 
 fn channel_registers(channel: usize) -> Range<usize> {
-    let start = SAMPLE + channel * SAMPLE_SIZE;
-    start..start + SAMPLE_SIZE
+    let start = CHANNELS + channel * CHANNEL_SIZE;
+    start..start + CHANNEL_SIZE
 }

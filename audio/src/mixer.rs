@@ -6,20 +6,18 @@
 
 use std::ops::Range;
 
-use crate::{Nanos, OUTPUT_RATE, SECOND};
+use crate::{OUTPUT_RATE, SECOND, Ticks};
 
-/// A nanosecond and a sample period are both a whole number of ticks.
-const TICKS_PER_NANO: u64 = 6;
-const TICKS_PER_SAMPLE: u64 = SECOND * TICKS_PER_NANO / OUTPUT_RATE as u64;
+const TICKS_PER_SAMPLE: u64 = SECOND / OUTPUT_RATE as u64;
 
 /// The sample that holds `time`.
-pub fn sample_at(time: Nanos) -> u64 {
-    time * TICKS_PER_NANO / TICKS_PER_SAMPLE
+pub fn sample_at(time: Ticks) -> u64 {
+    time / TICKS_PER_SAMPLE
 }
 
 /// How far into its sample `time` lies, from 0 to 1.
-pub fn share_before(time: Nanos) -> f32 {
-    (time * TICKS_PER_NANO % TICKS_PER_SAMPLE) as f32 / TICKS_PER_SAMPLE as f32
+pub fn share_before(time: Ticks) -> f32 {
+    (time % TICKS_PER_SAMPLE) as f32 / TICKS_PER_SAMPLE as f32
 }
 
 #[derive(Clone, Debug)]
@@ -30,13 +28,13 @@ pub struct Mixer {
 }
 
 impl Mixer {
-    pub fn starting_at(now: Nanos) -> Self {
+    pub fn starting_at(now: Ticks) -> Self {
         Self { first: sample_at(now), sums: Vec::new() }
     }
 
     /// Adds a source for the length of `span`. `next` gives its value, in 16-bit steps, for each
     /// sample from the one that holds the span's start.
-    pub fn add(&mut self, span: Range<Nanos>, mut next: impl FnMut() -> f32) {
+    pub fn add(&mut self, span: Range<Ticks>, mut next: impl FnMut() -> f32) {
         let [first, last] =
             [span.start, span.end].map(|time| (sample_at(time) - self.first) as usize);
         if self.sums.len() <= last {
@@ -55,7 +53,7 @@ impl Mixer {
     }
 
     /// Moves out the samples that end by `now`, clipped to 16 bits.
-    pub fn take(&mut self, now: Nanos, samples: &mut Vec<i16>) {
+    pub fn take(&mut self, now: Ticks, samples: &mut Vec<i16>) {
         let count = (sample_at(now) - self.first) as usize;
         if self.sums.len() < count {
             self.sums.resize(count, 0.0);

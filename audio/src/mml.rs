@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::voice::{HERTZ_PER_STEP, Settings, Waveform};
-use crate::{Nanos, SECOND};
+use crate::{SECOND, Ticks};
 
 /// The longest text, in bytes.
 const TEXT_LIMIT: usize = 32_768;
@@ -18,14 +18,14 @@ type Result<T> = std::result::Result<T, usize>;
 #[derive(Clone, Copy, Debug, Hash)]
 pub struct Change {
     /// Counted from the start of the piece.
-    pub at: Nanos,
+    pub at: Ticks,
     pub settings: Settings,
 }
 
 /// What one voice plays.
 pub struct Part {
     pub changes: Vec<Change>,
-    pub length: Nanos,
+    pub length: Ticks,
 }
 
 /// Reads up to `voices` parts, separated by semicolons, from text that ends at a zero byte.
@@ -260,7 +260,7 @@ impl Performer {
         for step in 0..steps {
             let pitch = from + (to - from) * step as f64 / (steps - 1).max(1) as f64;
             let frequency = (440.0 * (pitch / 12.0).exp2() / HERTZ_PER_STEP).round() as u32;
-            let at = nanos(self.seconds + sounding * step as f64 / steps as f64);
+            let at = ticks(self.seconds + sounding * step as f64 / steps as f64);
             self.changes.push(Change { at, settings: Settings { frequency, ..self.instrument } });
         }
         if held < 1.0 {
@@ -272,16 +272,16 @@ impl Performer {
 
     fn close_gate(&mut self, seconds: f64) {
         if let Some(last) = self.changes.last().filter(|last| last.settings.gate.is_some()) {
-            self.changes.push(Change { at: nanos(seconds), settings: last.settings.released() });
+            self.changes.push(Change { at: ticks(seconds), settings: last.settings.released() });
         }
     }
 
     fn finish(mut self) -> Part {
         self.close_gate(self.seconds);
-        Part { changes: self.changes, length: nanos(self.seconds) }
+        Part { changes: self.changes, length: ticks(self.seconds) }
     }
 }
 
-fn nanos(seconds: f64) -> Nanos {
-    (seconds * SECOND as f64).round() as Nanos
+fn ticks(seconds: f64) -> Ticks {
+    (seconds * SECOND as f64).round() as Ticks
 }

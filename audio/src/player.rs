@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::Nanos;
+use crate::Ticks;
 use crate::mml::{self, Change};
 use crate::registers::*;
 use crate::voice::{Settings, Voice};
@@ -15,36 +15,36 @@ struct Track {
     changes: Arc<[Change]>,
     next: usize,
     /// When the current pass through the piece began.
-    start: Nanos,
-    length: Nanos,
+    start: Ticks,
+    length: Ticks,
     looping: bool,
 }
 
 impl Track {
     /// When the next change is due, or else when the pass ends.
-    fn due(&self) -> Nanos {
+    fn due(&self) -> Ticks {
         self.start + self.changes.get(self.next).map_or(self.length, |change| change.at)
     }
 }
 
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Player {
-    music: [Option<Track>; VOICES],
-    effects: [Option<Track>; VOICES],
+    music: [Option<Track>; VOICE_COUNT],
+    effects: [Option<Track>; VOICE_COUNT],
 }
 
 impl Player {
     /// Carries out what was written to the command register.
-    pub fn command(&mut self, now: Nanos, voices: &mut [Voice; VOICES], memory: &mut [u8]) {
-        let result = match memory[MML_COMMAND] {
-            command @ (MML_PLAY | MML_LOOP | MML_EFFECT) => {
+    pub fn command(&mut self, now: Ticks, voices: &mut [Voice; VOICE_COUNT], memory: &mut [u8]) {
+        let result = match memory[MUSIC_COMMAND] {
+            command @ (SOUND_PLAY | SOUND_LOOP | SOUND_EFFECT) => {
                 self.start(command, now, voices, memory)
             }
-            MML_STOP_MUSIC => {
+            SOUND_STOP => {
                 self.stop_music(now, voices);
                 Ok(())
             }
-            MML_STOP_ALL => {
+            SOUND_SILENCE => {
                 *self = Self::default();
                 voices.iter_mut().for_each(|voice| voice.release(now));
                 Ok(())
@@ -52,27 +52,27 @@ impl Player {
             _ => Ok(()),
         };
         let error = result.map_or_else(|offset| offset as u16 + 1, |()| 0);
-        memory[MML_ERROR..][..2].copy_from_slice(&error.to_le_bytes());
+        memory[MUSIC_ERROR..][..2].copy_from_slice(&error.to_le_bytes());
     }
 
     fn start(
         &mut self,
         command: u8,
-        now: Nanos,
-        voices: &mut [Voice; VOICES],
+        now: Ticks,
+        voices: &mut [Voice; VOICE_COUNT],
         memory: &[u8],
     ) -> Result<(), usize> {
-        let first = usize::from(memory[MML_VOICE]) % VOICES;
-        let text = memory.get(read24(memory, MML_TEXT) as usize..).unwrap_or_default();
-        let parts = mml::parse(text, VOICES - first)?;
+        let first = usize::from(memory[MUSIC_VOICE]) % VOICE_COUNT;
+        let text = memory.get(read24(memory, MUSIC_TEXT) as usize..).unwrap_or_default();
+        let parts = mml::parse(text, VOICE_COUNT - first)?;
         let longest = parts.iter().map(|part| part.length).max().unwrap_or(0);
         for (voice, part) in (first..).zip(parts) {
-            let looping = command == MML_LOOP;
+            let looping = command == SOUND_LOOP;
             let length = if looping { longest } else { part.length };
-            if command == MML_EFFECT || self.effects[voice].is_none() {
+            if command == SOUND_EFFECT || self.effects[voice].is_none() {
                 voices[voice].release(now);
             }
-            let layer = if command == MML_EFFECT { &mut self.effects } else { &mut self.music };
+            let layer = if command == SOUND_EFFECT { &mut self.effects } else { &mut self.music };
             layer[voice] = (part.length > 0).then(|| Track {
                 changes: part.changes.into(),
                 next: 0,
@@ -84,7 +84,7 @@ impl Player {
         Ok(())
     }
 
-    fn stop_music(&mut self, now: Nanos, voices: &mut [Voice; VOICES]) {
+    fn stop_music(&mut self, now: Ticks, voices: &mut [Voice; VOICE_COUNT]) {
         for (index, voice) in voices.iter_mut().enumerate() {
             if self.music[index].take().is_some() && self.effects[index].is_none() {
                 voice.release(now);
@@ -93,10 +93,10 @@ impl Player {
     }
 
     /// Takes the next change to `voice` that is due by `limit`.
-    pub fn next_change(&mut self, voice: usize, limit: Nanos) -> Option<(Nanos, Settings)> {
+    pub fn next_change(&mut self, voice: usize, limit: Ticks) -> Option<(Ticks, Settings)> {
         loop {
             let (music, effect) = (&mut self.music[voice], &mut self.effects[voice]);
-            let due = |slot: &Option<Track>| slot.as_ref().map_or(Nanos::MAX, Track::due);
+            let due = |slot: &Option<Track>| slot.as_ref().map_or(Ticks::MAX, Track::due);
             let (audible, slot) =
                 if due(effect) <= due(music) { (true, effect) } else { (effect.is_none(), music) };
             let track = slot.as_mut().filter(|track| track.due() <= limit)?;
@@ -116,7 +116,7 @@ impl Player {
     }
 
     /// When the status register next changes.
-    pub fn next_end(&self) -> Option<Nanos> {
+    pub fn next_end(&self) -> Option<Ticks> {
         self.tracks()
             .flatten()
             .filter(|track| !track.looping)

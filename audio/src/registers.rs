@@ -1,39 +1,18 @@
-//! Where the sound registers are.
+//! The memory map's sound registers, as indexes.
 
-pub const SOUND: usize = 0x01_EF80;
-pub const VOICES: usize = 4;
-pub const VOICE_SIZE: usize = 16;
-pub const VOICE_FREQUENCY: usize = 0;
-pub const VOICE_GATE: usize = 3;
-pub const VOICE_VOLUME: usize = 4;
-pub const VOICE_ATTACK: usize = 5;
-pub const VOICE_DECAY: usize = 6;
-pub const VOICE_SUSTAIN: usize = 7;
-pub const VOICE_RELEASE: usize = 8;
-pub const VOICE_SHAPE: usize = 9;
+pub use sd8516_map::{SOUND_EFFECT, SOUND_LOOP, SOUND_PLAY, SOUND_SILENCE, SOUND_STOP};
 
-pub const SAMPLE: usize = 0x01_EFC0;
-pub const CHANNELS: usize = 3;
-pub const SAMPLE_SIZE: usize = 16;
-pub const SAMPLE_ADDRESS: usize = 0;
-pub const SAMPLE_LENGTH: usize = 4;
-pub const SAMPLE_RATE: usize = 8;
-pub const SAMPLE_VOLUME: usize = 10;
-pub const SAMPLE_CONTROL: usize = 11;
-pub const SAMPLE_POSITION: usize = 12;
-pub const SAMPLE_ONCE: u8 = 1;
-pub const SAMPLE_LOOP: u8 = 2;
+macro_rules! indexes {
+    ($($name:ident)+) => { $(pub const $name: usize = sd8516_map::$name as usize;)+ };
+}
 
-pub const MML_TEXT: usize = 0x01_EFF0;
-pub const MML_VOICE: usize = 0x01_EFF4;
-pub const MML_COMMAND: usize = 0x01_EFF5;
-pub const MML_STATUS: usize = 0x01_EFF6;
-pub const MML_ERROR: usize = 0x01_EFF8;
-pub const MML_PLAY: u8 = 1;
-pub const MML_LOOP: u8 = 2;
-pub const MML_EFFECT: u8 = 3;
-pub const MML_STOP_MUSIC: u8 = 4;
-pub const MML_STOP_ALL: u8 = 5;
+indexes! {
+    VOICES VOICE_COUNT VOICE_SIZE VOICE_FREQUENCY VOICE_GATE VOICE_VOLUME
+    VOICE_ATTACK VOICE_DECAY VOICE_SUSTAIN VOICE_RELEASE VOICE_SHAPE
+    CHANNELS CHANNEL_COUNT CHANNEL_SIZE SAMPLE_ADDRESS SAMPLE_COUNT SAMPLE_RATE
+    SAMPLE_VOLUME SAMPLE_CONTROL SAMPLE_POSITION
+    MUSIC_TEXT MUSIC_VOICE MUSIC_COMMAND MUSIC_PLAYING MUSIC_ERROR
+}
 
 /// A little-endian 24-bit field.
 pub fn read24(memory: &[u8], address: usize) -> u32 {

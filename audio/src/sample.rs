@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::mixer::{Mixer, share_before};
 use crate::registers::*;
-use crate::{Nanos, OUTPUT_RATE, SECOND};
+use crate::{OUTPUT_RATE, SECOND, Ticks};
 
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Channel {
@@ -14,14 +14,14 @@ pub struct Channel {
     length: u32,
     rate: u32,
     volume: u8,
-    /// Billionths of a sample played at `changed_at`.
+    /// Samples played at `changed_at`, times [`SECOND`].
     progress: u64,
-    changed_at: Nanos,
+    changed_at: Ticks,
 }
 
 impl Channel {
     /// Acts on a store to `offsets` of this channel's `registers`.
-    pub fn written(&mut self, now: Nanos, offsets: Range<usize>, registers: &mut [u8]) {
+    pub fn written(&mut self, now: Ticks, offsets: Range<usize>, registers: &mut [u8]) {
         self.progress = self.progress_at(now);
         self.changed_at = now;
         self.rate =
@@ -30,10 +30,10 @@ impl Channel {
         self.volume = registers[SAMPLE_VOLUME];
         if offsets.contains(&SAMPLE_CONTROL) {
             self.address = read24(registers, SAMPLE_ADDRESS);
-            self.length = read24(registers, SAMPLE_LENGTH);
-            self.looping = registers[SAMPLE_CONTROL] == SAMPLE_LOOP;
+            self.length = read24(registers, SAMPLE_COUNT);
+            self.looping = registers[SAMPLE_CONTROL] == SOUND_LOOP;
             self.playing =
-                self.length > 0 && (self.looping || registers[SAMPLE_CONTROL] == SAMPLE_ONCE);
+                self.length > 0 && (self.looping || registers[SAMPLE_CONTROL] == SOUND_PLAY);
             self.progress = 0;
             if !self.playing {
                 registers[SAMPLE_CONTROL] = 0;
@@ -46,7 +46,7 @@ impl Channel {
     }
 
     /// When the sample runs out.
-    pub fn end(&self) -> Option<Nanos> {
+    pub fn end(&self) -> Option<Ticks> {
         (self.playing && !self.looping && self.rate > 0).then(|| {
             self.changed_at
                 + (u64::from(self.length) * SECOND - self.progress).div_ceil(self.rate.into())
@@ -54,7 +54,7 @@ impl Channel {
     }
 
     /// Stops if the sample has run out by `now`.
-    pub fn finish(&mut self, now: Nanos, registers: &mut [u8]) {
+    pub fn finish(&mut self, now: Ticks, registers: &mut [u8]) {
         if self.end().is_some_and(|end| end <= now) {
             self.playing = false;
             self.progress = u64::from(self.length) * SECOND;
@@ -62,7 +62,7 @@ impl Channel {
         }
     }
 
-    fn progress_at(&self, now: Nanos) -> u64 {
+    fn progress_at(&self, now: Ticks) -> u64 {
         if !self.playing {
             return self.progress;
         }
@@ -72,7 +72,7 @@ impl Channel {
     }
 
     /// Adds this channel, whose registers do not change during `span`, to the mix.
-    pub fn render(&self, span: Range<Nanos>, memory: &[u8], mixer: &mut Mixer) {
+    pub fn render(&self, span: Range<Ticks>, memory: &[u8], mixer: &mut Mixer) {
         let span = span.start..self.end().map_or(span.end, |end| end.min(span.end));
         if !self.playing || self.rate == 0 || span.is_empty() {
             return;

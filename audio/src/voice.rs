@@ -5,12 +5,12 @@ use std::ops::Range;
 use crate::mixer::{Mixer, sample_at, share_before};
 use crate::registers::*;
 use crate::waves::{NOISE_LENGTH, Tone, noise};
-use crate::{Nanos, OUTPUT_RATE, SECOND};
+use crate::{OUTPUT_RATE, SECOND, Ticks};
 
 /// One step of the frequency register.
 pub const HERTZ_PER_STEP: f64 = 1e6 / (1 << 24) as f64;
 /// One step of attack, decay and release.
-const TIME_STEP: Nanos = SECOND / 100;
+const TIME_STEP: Ticks = SECOND / 100;
 /// The envelope's peak.
 const FULL: u32 = 255 << 16;
 /// A voice at full volume. Four of them fit in 16 bits with the overshoot of a band-limited square.
@@ -71,13 +71,13 @@ impl Settings {
 
 /// A straight piece of the envelope.
 struct Ramp {
-    time: Range<Nanos>,
+    time: Range<Ticks>,
     from: u32,
     to: u32,
 }
 
 impl Ramp {
-    fn level(&self, now: Nanos) -> u32 {
+    fn level(&self, now: Ticks) -> u32 {
         let rise = i128::from(self.to) - i128::from(self.from);
         let risen =
             rise * i128::from(now - self.time.start) / i128::from(self.time.end - self.time.start);
@@ -98,16 +98,16 @@ pub struct Voice {
     waveform: Waveform,
     /// The oscillator's phase at `tuned_at`; 2^32 is a period.
     phase: u32,
-    tuned_at: Nanos,
+    tuned_at: Ticks,
     /// When the gate last opened or closed, and the envelope's level then.
-    gated_at: Nanos,
+    gated_at: Ticks,
     gated_level: u32,
     /// Fixed when the gate closes, so that a longer setting cannot revive a note that has died.
     release: u8,
 }
 
 impl Voice {
-    pub fn set(&mut self, now: Nanos, settings: Settings) {
+    pub fn set(&mut self, now: Ticks, settings: Settings) {
         self.phase = self.phase_at(now);
         self.tuned_at = now;
         if settings.gate.is_some() != self.settings.gate.is_some() {
@@ -123,18 +123,19 @@ impl Voice {
     }
 
     /// Closes the gate.
-    pub fn release(&mut self, now: Nanos) {
+    pub fn release(&mut self, now: Ticks) {
         self.set(now, self.settings.released());
     }
 
-    fn phase_at(&self, now: Nanos) -> u32 {
+    fn phase_at(&self, now: Ticks) -> u32 {
         // One step of frequency turns the phase by 256 each microsecond.
         let turned =
-            u128::from(self.settings.frequency) * u128::from(now - self.tuned_at) * 256 / 1000;
+            u128::from(self.settings.frequency) * u128::from(now - self.tuned_at) * 256_000_000
+                / u128::from(SECOND);
         self.phase.wrapping_add(turned as u32)
     }
 
-    fn ramp_at(&self, now: Nanos) -> Ramp {
+    fn ramp_at(&self, now: Ticks) -> Ramp {
         let Settings { gate, attack, decay, sustain, .. } = self.settings;
         let stages: &[(u8, u32)] = match gate {
             Some(_) => &[(attack, FULL), (decay, u32::from(sustain) << 16)],
@@ -142,17 +143,17 @@ impl Voice {
         };
         let (mut start, mut from) = (self.gated_at, self.gated_level);
         for &(steps, to) in stages {
-            let end = start + Nanos::from(steps) * TIME_STEP;
+            let end = start + Ticks::from(steps) * TIME_STEP;
             if now < end {
                 return Ramp { time: start..end, from, to };
             }
             (start, from) = (end, to);
         }
-        Ramp { time: start..Nanos::MAX, from, to: from }
+        Ramp { time: start..Ticks::MAX, from, to: from }
     }
 
     /// Adds this voice, which is number `index` and does not change during `span`, to the mix.
-    pub fn render(&self, index: usize, span: Range<Nanos>, mixer: &mut Mixer) {
+    pub fn render(&self, index: usize, span: Range<Ticks>, mixer: &mut Mixer) {
         let mut now = span.start;
         while now < span.end {
             let ramp = self.ramp_at(now);
@@ -164,7 +165,7 @@ impl Voice {
         }
     }
 
-    fn render_ramp(&self, index: usize, span: Range<Nanos>, ramp: &Ramp, mixer: &mut Mixer) {
+    fn render_ramp(&self, index: usize, span: Range<Ticks>, ramp: &Ramp, mixer: &mut Mixer) {
         let hertz = f64::from(self.settings.frequency) * HERTZ_PER_STEP;
         let turn = hertz / f64::from(OUTPUT_RATE) * 2_f64.powi(32);
         let scale = AMPLITUDE * f32::from(self.settings.volume) / 255.0 / FULL as f32;
@@ -184,7 +185,8 @@ impl Voice {
             Waveform::Noise => {
                 let samples = noise(self.settings.shape);
                 // Each voice has its own place in the loop, so that two do not add up to one.
-                let mut place = sample_at(span.start) as usize + index * (NOISE_LENGTH / VOICES);
+                let mut place =
+                    sample_at(span.start) as usize + index * (NOISE_LENGTH / VOICE_COUNT);
                 return mixer.add(span, || {
                     place += 1;
                     samples[place % NOISE_LENGTH] * step().1

@@ -7,9 +7,9 @@ mod voices;
 use std::f64::consts::TAU;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use sd8516_audio::{Nanos, Sound};
+use sd8516_audio::{Sound, Ticks};
 
-const MS: Nanos = 1_000_000;
+const MS: Ticks = 25_152;
 const RATE: f64 = 48_000.0;
 /// A voice's peak at full volume.
 const PEAK: f64 = 6400.0;
@@ -17,7 +17,7 @@ const PEAK: f64 = 6400.0;
 struct Rig {
     sound: Sound,
     memory: Vec<u8>,
-    now: Nanos,
+    now: Ticks,
 }
 
 impl Rig {
@@ -37,7 +37,7 @@ impl Rig {
         self.sound.written(self.now, address..address + bytes.len(), &mut self.memory);
     }
 
-    fn listen(&mut self, time: Nanos) -> Vec<i16> {
+    fn listen(&mut self, time: Ticks) -> Vec<i16> {
         self.now += time;
         self.sound.advance(self.now, &mut self.memory);
         let mut samples = Vec::new();

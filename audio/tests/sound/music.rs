@@ -61,7 +61,7 @@ fn parts_loop_together() {
         assert_near(amplitude(&rig.listen(500 * MS), 659.26) / PEAK, 0.0, 0.01);
     }
     assert_eq!((rig.memory[STATUS], rig.sound.next_event()), (0b11, None));
-    rig.store(PLAYER + 5, &[4]);
+    rig.store(PLAYER + 5, &[0]);
     assert_eq!((peak(&rig.listen(100 * MS)), rig.memory[STATUS]), (0.0, 0));
 }
 

@@ -86,15 +86,15 @@ fn noise_colours_fall_by_0_3_and_6_decibels_an_octave() {
 
 #[test]
 fn a_write_lands_inside_a_sample() {
-    let muted_at = |time: Nanos| {
+    let muted_at = |time: Ticks| {
         let mut rig = Rig::new();
         start(&mut rig, 1000, 1);
         rig.now = time;
         rig.store(VOICE + 4, &[0]);
         rig.listen(MS)
     };
-    // Sample 192 begins at 4 ms and lasts 20,833 ns.
-    let (whole, quarter) = (muted_at(5 * MS), muted_at(4 * MS + 5208));
+    // Sample 192 begins at 4 ms and lasts 524 ticks.
+    let (whole, quarter) = (muted_at(5 * MS), muted_at(4 * MS + 131));
     assert_eq!(quarter[..192], whole[..192]);
     assert_near(f64::from(quarter[192]), f64::from(whole[192]) / 4.0, 1.0);
     assert_eq!(peak(&quarter[193..]), 0.0);
@@ -106,10 +106,10 @@ fn rewriting_a_register_leaves_the_tone_smooth() {
     start(&mut steady, 0x2000, 3);
     start(&mut poked, 0x2000, 3);
     for _ in 0..1000 {
-        poked.now += 7_250;
+        poked.now += 183;
         poked.store(GATE, &[3]);
     }
-    for (a, b) in steady.listen(8 * MS).into_iter().zip(poked.listen(750_000)) {
+    for (a, b) in steady.listen(8 * MS).into_iter().zip(poked.listen(8 * MS - 183_000)) {
         assert_near(a.into(), b.into(), 2.0);
     }
 }

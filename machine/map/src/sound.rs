@@ -21,7 +21,7 @@ section! { VOICE_SECTION "Sound: voices"
     Published VOICE_SUSTAIN: u32 = 7, Value;
     /// Offset: the release time, in steps of 10 ms.
     Published VOICE_RELEASE: u32 = 8, Value;
-    /// Offset: the pulse width in 256ths, or a `NOISE_` colour.
+    /// Offset: the pulse width in 256ths (0 gives a square), or a `NOISE_` colour.
     Published VOICE_SHAPE: u32 = 9, Value;
     /// Gate value.
     Published WAVE_OFF: u8 = 0, Value;
@@ -46,35 +46,45 @@ section! { VOICE_SECTION "Sound: voices"
 }
 
 section! { MUSIC_SECTION "Sound: music player"
-    /// The address of MML text that ends in 0.
-    Ours MUSIC_TEXT: u32 = 0x01_EFC0, Pointer;
-    /// The voice that the command is for, 0 to 3.
-    Ours MUSIC_VOICE: u32 = 0x01_EFC4, Unsigned(1);
+    /// The address of MML text that ends in 0. A command takes a copy of it.
+    Ours MUSIC_TEXT: u32 = 0x01_EFF0, Pointer;
+    /// The voice for the text's first part, 0 to 3. Later parts take the voices after it.
+    Ours MUSIC_VOICE: u32 = 0x01_EFF4, Unsigned(1);
     /// Write a `SOUND_` command.
-    Ours MUSIC_COMMAND: u32 = 0x01_EFC5, Unsigned(1);
-    /// Bit n is set while voice n plays music. Updated by each command and each frame.
-    Ours MUSIC_PLAYING: u32 = 0x01_EFC6, Unsigned(1);
-    /// Command: stop.
+    Ours MUSIC_COMMAND: u32 = 0x01_EFF5, Unsigned(1);
+    /// Bit n is set while voice n plays music, and bit 4 + n while it plays an effect.
+    Ours MUSIC_PLAYING: u32 = 0x01_EFF6, Unsigned(1);
+    /// 0 if the last command was carried out, or else the place of the mistake in its text, counting from 1.
+    Ours MUSIC_ERROR: u32 = 0x01_EFF8, Unsigned(2);
+    /// Command: stop the music, or a sample.
     Ours SOUND_STOP: u8 = 0, Value;
     /// Command: play once.
     Ours SOUND_PLAY: u8 = 1, Value;
     /// Command: play again and again.
     Ours SOUND_LOOP: u8 = 2, Value;
+    /// Command: play once, over the music.
+    Ours SOUND_EFFECT: u8 = 3, Value;
+    /// Command: stop music and effects, and release all four voices.
+    Ours SOUND_SILENCE: u8 = 4, Value;
 }
 
 section! { SAMPLE_SECTION "Sound: samples"
-    /// The address of signed 16-bit samples.
-    Ours SAMPLE_ADDRESS: u32 = 0x01_EFD0, Pointer;
-    /// How many samples there are.
-    Ours SAMPLE_COUNT: u32 = 0x01_EFD4, Unsigned(4);
-    /// Samples a second, up to 48,000.
-    Ours SAMPLE_RATE: u32 = 0x01_EFD8, Unsigned(2);
-    /// The volume, 0 to 255.
-    Ours SAMPLE_VOLUME: u32 = 0x01_EFDA, Unsigned(1);
-    /// The channel that the command is for, 0 to 3.
-    Ours SAMPLE_CHANNEL: u32 = 0x01_EFDB, Unsigned(1);
-    /// Write a `SOUND_` command.
-    Ours SAMPLE_COMMAND: u32 = 0x01_EFDC, Unsigned(1);
-    /// Bit n is set while channel n plays. Updated by each command and each frame.
-    Ours SAMPLE_PLAYING: u32 = 0x01_EFDD, Unsigned(1);
+    /// Three sample channels of `CHANNEL_SIZE` bytes.
+    Ours CHANNELS: u32 = 0x01_EFC0, Area(CHANNEL_COUNT * CHANNEL_SIZE);
+    /// The number of channels.
+    Ours CHANNEL_COUNT: u32 = 3, Value;
+    /// Bytes from one channel to the next.
+    Ours CHANNEL_SIZE: u32 = 16, Value;
+    /// Offset, 4 bytes: the address of signed 16-bit samples.
+    Ours SAMPLE_ADDRESS: u32 = 0, Value;
+    /// Offset, 4 bytes: how many samples there are.
+    Ours SAMPLE_COUNT: u32 = 4, Value;
+    /// Offset, 2 bytes: samples a second, up to 48,000.
+    Ours SAMPLE_RATE: u32 = 8, Value;
+    /// Offset: the volume, 0 to 255; 255 at power-on.
+    Ours SAMPLE_VOLUME: u32 = 10, Value;
+    /// Offset: write `SOUND_PLAY`, `SOUND_LOOP` or `SOUND_STOP`. It goes to 0 when the sample ends.
+    Ours SAMPLE_CONTROL: u32 = 11, Value;
+    /// Offset, 4 bytes: write anything to copy the number of the sample being played here.
+    Ours SAMPLE_POSITION: u32 = 12, Value;
 }
