@@ -68,7 +68,7 @@ section! { PPU "PPU"
     Ours DRAW_FLIP_X: u8 = 1, Value;
     /// Sprite flag: mirror top to bottom.
     Ours DRAW_FLIP_Y: u8 = 2, Value;
-    /// Sprite and map flag: draw pixels of value 0 too.
+    /// Sprite and map flag: draw pixels of value 0 too, except from a 1-bit source.
     Ours DRAW_OPAQUE: u8 = 4, Value;
     /// Sprite and map flag: the source has two pixels a byte, low nibble first, rather than one.
     Ours DRAW_4_BIT: u8 = 8, Value;

@@ -1,0 +1,141 @@
+//! Draws the picture behind the beam.
+
+use sd8516_map as map;
+
+use crate::beam::{FRAME_TICKS, Position};
+use crate::{Display, Layout, Mode};
+
+const CELL: usize = Mode::CELL as usize;
+
+/// A frame at its mode's own size.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    /// `0xRRGGBB`, row by row.
+    pub pixels: Vec<u32>,
+}
+
+impl Picture {
+    /// Red, green and blue bytes for each pixel.
+    pub fn to_rgb(&self) -> Vec<u8> {
+        let channels = |pixel: &u32| [(pixel >> 16) as u8, (pixel >> 8) as u8, *pixel as u8];
+        self.pixels.iter().flat_map(channels).collect()
+    }
+}
+
+/// A picture in the making.
+#[derive(Clone, Debug, Default)]
+pub struct Screen {
+    picture: Picture,
+    /// The tick of the frame up to which the picture is drawn.
+    drawn: u32,
+}
+
+impl Screen {
+    pub fn picture(&self) -> &Picture {
+        &self.picture
+    }
+
+    /// Draws the rest of the frame, and gets ready for the next.
+    pub fn finish_frame(&mut self, display: &Display, memory: &[u8]) {
+        self.catch_up(FRAME_TICKS, display, memory);
+        self.drawn = 0;
+    }
+
+    /// Draws the pixels that the beam began before this tick of the frame.
+    pub fn catch_up(&mut self, tick: u32, display: &Display, memory: &[u8]) {
+        let (tick, mode) = (tick.min(FRAME_TICKS), display.mode);
+        if tick <= self.drawn {
+            return;
+        }
+        let (from, to) = (Position::at(self.drawn, mode), Position::at(tick, mode));
+        self.drawn = tick;
+        let (width, height) = (mode.width as usize, mode.height as usize);
+        let Ok(last_line) = usize::try_from(to.y) else { return };
+        if (self.picture.width, self.picture.height) != (width, height) {
+            // What the beam drew at another size has no place in this picture.
+            self.picture = Picture { width, height, pixels: vec![0; width * height] };
+        }
+        for y in from.y.max(0) as usize..height.min(last_line + 1) {
+            let left = if y as i32 == from.y { from.x.max(0) as usize } else { 0 };
+            let right = if y == last_line { to.x.max(0) as usize } else { width };
+            if left < right {
+                let pixels = &mut self.picture.pixels[y * width..][left..right];
+                draw_scrolled(pixels, left, y, display, memory);
+            }
+        }
+    }
+}
+
+/// Fills `pixels` with what the screen shows from (`x`, `y`) rightwards.
+fn draw_scrolled(pixels: &mut [u32], x: usize, y: usize, display: &Display, memory: &[u8]) {
+    let wrap = |place: usize, scroll: i16, size: u32| match scroll {
+        0 => place,
+        _ => (place as i32 + i32::from(scroll)).rem_euclid(size as i32) as usize,
+    };
+    let mode = display.mode;
+    let (x, y) = (wrap(x, display.scroll_x, mode.width), wrap(y, display.scroll_y, mode.height));
+    let (before_edge, after_edge) = pixels.split_at_mut(pixels.len().min(mode.width as usize - x));
+    draw(before_edge, x, y, display, memory);
+    if !after_edge.is_empty() {
+        draw(after_edge, 0, y, display, memory);
+    }
+}
+
+fn draw(pixels: &mut [u32], x: usize, y: usize, display: &Display, memory: &[u8]) {
+    let row = || &memory[display.buffer().start as usize + y * display.mode.stride() as usize..];
+    let colour = |index: u8| display.palette[usize::from(index)];
+    match display.mode.layout {
+        Layout::Bytes => {
+            pixels.iter_mut().zip(&row()[x..]).for_each(|(pixel, &byte)| *pixel = colour(byte));
+        }
+        Layout::Nibbles => {
+            let row = row();
+            in_groups(pixels, x, |index| [colour(row[index] & 15), colour(row[index] >> 4)]);
+        }
+        Layout::Text => {
+            let first_cell = y / CELL * display.mode.columns() as usize;
+            let glyphs = &memory[map::TEXT_CHARACTERS as usize + first_cell..];
+            let colours = &memory[map::TEXT_COLOURS as usize + first_cell..];
+            let font = &memory[map::FONT as usize + y % CELL..];
+            let cursor = display.cursor(memory);
+            in_groups(pixels, x, |column| {
+                let inverse = if cursor == Some((column, y / CELL)) { 0xFF } else { 0 };
+                let bits = font[usize::from(glyphs[column]) * CELL] ^ inverse;
+                let (ink, paper) = (colour(colours[column] & 15), colour(colours[column] >> 4));
+                let masks = &BIT_MASKS[usize::from(bits)];
+                std::array::from_fn::<_, CELL, _>(|bit| paper ^ ((ink ^ paper) & masks[bit]))
+            });
+        }
+    }
+}
+
+/// Each byte's bits, from bit 7, as masks: a cell's row is then a few vector operations.
+static BIT_MASKS: [[u32; CELL]; 256] = {
+    let mut masks = [[0; CELL]; 256];
+    let mut index = 0;
+    while index < 256 * CELL {
+        let (byte, bit) = (index / CELL, index % CELL);
+        masks[byte][bit] = if byte << bit & 0x80 == 0 { 0 } else { u32::MAX };
+        index += 1;
+    }
+    masks
+};
+
+/// Fills `pixels`, which start at column `x`, from a row that is made of groups of `N`.
+#[inline(always)]
+fn in_groups<const N: usize>(pixels: &mut [u32], x: usize, group: impl Fn(usize) -> [u32; N]) {
+    let (head, rest) = pixels.split_at_mut(pixels.len().min(x.next_multiple_of(N) - x));
+    if !head.is_empty() {
+        head.copy_from_slice(&group(x / N)[x % N..][..head.len()]);
+    }
+    let (whole, tail) = rest.as_chunks_mut::<N>();
+    let first = x.div_ceil(N);
+    for (index, pixels) in whole.iter_mut().enumerate() {
+        *pixels = group(first + index);
+    }
+    if !tail.is_empty() {
+        tail.copy_from_slice(&group(first + whole.len())[..tail.len()]);
+    }
+}
