@@ -115,18 +115,63 @@ impl Function {
 
     /// Finds or makes a leaf.
     pub fn leaf(&mut self, inst: Inst, ty: Type) -> Value {
-        let (kind, payload) = match inst {
-            Inst::Const(bits) => (0, bits),
-            Inst::Symbol(symbol, offset) => {
-                (1, u64::from(symbol.0) << 32 | u64::from(offset as u32))
-            }
-            Inst::Slot(slot) => (2, slot.0.into()),
-            Inst::Param(index) => (3, index.into()),
-            _ => (4, 0),
-        };
         debug_assert!(inst.is_leaf());
         let node = Node { inst, ty, flags: Flags::empty(), loc: Loc::default() };
-        *self.leaves.entry((kind, ty, payload)).or_insert_with(|| self.values.push(node))
+        *self.leaves.entry(leaf_key(&node)).or_insert_with(|| self.values.push(node))
+    }
+
+    /// Rebuilds the index of leaves, after `values` was replaced.
+    pub(crate) fn index_leaves(&mut self) {
+        self.leaves.clear();
+        let leaves = self.values.entries().filter(|(_, node)| node.inst.is_leaf());
+        self.leaves.extend(leaves.map(|(value, node)| (leaf_key(node), value)));
+    }
+
+    /// Drops dead instructions and unused leaves and slots, and renumbers the rest.
+    pub fn compact(&mut self) {
+        self.compact_with(|symbol| symbol);
+    }
+
+    /// Compacts, and renames the symbols that are still in use.
+    pub fn compact_with(&mut self, mut rename: impl FnMut(SymbolId) -> SymbolId) {
+        let mut old = std::mem::take(&mut self.values);
+        let old_slots = std::mem::take(&mut self.slots);
+        self.leaves.clear();
+        self.values.reserve(old.len());
+        let mut renamed: Table<Value, Option<Value>> = Table::filled(old.len(), None);
+        for value in self.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+            let node = &mut old[*value];
+            let new = self
+                .values
+                .push(Node { inst: std::mem::replace(&mut node.inst, Inst::Undef), ..*node });
+            renamed[std::mem::replace(value, new)] = Some(new);
+        }
+        let inst_count = self.values.len();
+        let mut map = |function: &mut Function, value: Value| {
+            *renamed[value].get_or_insert_with(|| match old[value].inst {
+                Inst::Symbol(symbol, offset) => function.symbol(rename(symbol), offset),
+                Inst::Slot(slot) => function.add_slot(old_slots[slot].size, old_slots[slot].align),
+                ref leaf => function.leaf(leaf.clone(), old[value].ty),
+            })
+        };
+        for value in self.values.ids().take(inst_count) {
+            let mut inst = std::mem::replace(&mut self[value].inst, Inst::Undef);
+            inst.map_operands(|operand| map(self, operand));
+            self[value].inst = inst;
+        }
+        for block in self.blocks.ids() {
+            if let Some(operand) = self[block].terminator.operand() {
+                let operand = map(self, operand);
+                self[block].terminator.operand_mut().into_iter().for_each(|slot| *slot = operand);
+            }
+        }
+    }
+
+    /// Visits each source location.
+    pub fn for_each_loc(&mut self, mut visit: impl FnMut(&mut Loc)) {
+        self.values.iter_mut().for_each(|node| visit(&mut node.loc));
+        self.blocks.iter_mut().for_each(|block| visit(&mut block.loc));
+        self.inlined_calls.iter_mut().for_each(|call| visit(&mut call.call_site));
     }
 
     /// A constant of any type; `bits` are cut to its width.
@@ -234,6 +279,17 @@ impl Function {
             _ => false,
         }
     }
+}
+
+fn leaf_key(node: &Node) -> (u8, Type, u64) {
+    let (kind, payload) = match node.inst {
+        Inst::Const(bits) => (0, bits),
+        Inst::Symbol(symbol, offset) => (1, u64::from(symbol.0) << 32 | u64::from(offset as u32)),
+        Inst::Slot(slot) => (2, slot.0.into()),
+        Inst::Param(index) => (3, index.into()),
+        _ => (4, 0),
+    };
+    (kind, node.ty, payload)
 }
 
 impl Index<Value> for Function {

@@ -4,6 +4,7 @@
 //! [`Value`], and a table of blocks that list instructions in order. Values are scalars only;
 //! aggregates live in memory. Operations mean what they mean in LLVM, whose text form is ours.
 
+pub mod binary;
 mod builder;
 mod cfg;
 mod dominators;
@@ -11,10 +12,13 @@ mod entity;
 pub mod fold;
 mod function;
 mod inst;
+mod link;
+pub mod llvm;
 mod loops;
 mod module;
 pub mod target;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use cfg::Cfg;
@@ -25,6 +29,8 @@ pub use inst::{
     AsmOperand, AsmRole, BinaryOp, Call, CastOp, Flags, FloatPredicate, InlineAsm, Inst, Intrinsic,
     Predicate, Switch, Terminator, UnaryOp,
 };
+pub use link::link;
 pub use loops::{Loop, Loops};
 pub use module::{Data, Definition, Linkage, Module, Relocation, Symbol, Variable};
 pub use types::{Extension, Param, Passing, Signature, Type};
+pub use verify::{verify, verify_function};

@@ -2,7 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Function, Loc, SymbolId, Table};
+use rustc_hash::FxHashSet;
+
+use crate::{Function, Inst, Loc, SymbolId, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Linkage {
@@ -39,6 +41,12 @@ pub struct Data {
 }
 
 impl Data {
+    /// Up to eight bytes, as a number.
+    pub fn bits_at(&self, offset: u32, len: u32) -> u64 {
+        let stored = self.bytes.iter().skip(offset as usize).take(len as usize);
+        stored.rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+    }
+
     pub fn is_zero(&self) -> bool {
         self.relocations.is_empty() && self.bytes.iter().all(|&byte| byte == 0)
     }
@@ -115,6 +123,37 @@ impl Symbol {
         }
     }
 
+    /// Visits each symbol that this one's definition refers to.
+    pub fn for_each_reference(&self, mut visit: impl FnMut(SymbolId)) {
+        match &self.definition {
+            Definition::Function(function) => function.for_each_use(|value| {
+                if let Inst::Symbol(symbol, _) = function[value].inst {
+                    visit(symbol);
+                }
+            }),
+            Definition::Variable(variable) => {
+                variable
+                    .data
+                    .iter()
+                    .flat_map(|data| &data.relocations)
+                    .for_each(|relocation| visit(relocation.symbol));
+            }
+            Definition::Alias(target) => visit(*target),
+        }
+    }
+
+    pub fn rename_references(&mut self, mut rename: impl FnMut(SymbolId) -> SymbolId) {
+        match &mut self.definition {
+            Definition::Function(function) => function.compact_with(rename),
+            Definition::Variable(variable) => {
+                for relocation in variable.data.iter_mut().flat_map(|data| &mut data.relocations) {
+                    relocation.symbol = rename(relocation.symbol);
+                }
+            }
+            Definition::Alias(target) => *target = rename(*target),
+        }
+    }
+
     /// Whether the code generator emits it.
     pub fn is_emitted(&self) -> bool {
         !self.is_declaration() && self.linkage != Linkage::AvailableExternally
@@ -145,6 +184,26 @@ impl Module {
     /// Looks through all symbols; keep a map of your own to find many.
     pub fn find(&self, name: &str) -> Option<SymbolId> {
         self.symbols.entries().find(|(_, symbol)| symbol.name == name).map(|(id, _)| id)
+    }
+
+    /// Every word of the module's assembly text: these may name symbols, unseen by the optimiser.
+    pub fn assembly_words(&self) -> FxHashSet<&str> {
+        let nodes = self.bodies().flat_map(|(_, function)| function.values.iter());
+        let inline = nodes.filter_map(|node| {
+            if let Inst::Asm(asm) = &node.inst { Some(&asm.template) } else { None }
+        });
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+        self.assembly.iter().chain(inline).flat_map(|text| text.split(is_separator)).collect()
+    }
+
+    /// Declares that this module is the whole program, but for the names that `is_wanted` outside it.
+    /// Every other definition becomes private, which frees the optimiser to change or drop it.
+    pub fn internalise(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        for symbol in
+            self.symbols.iter_mut().filter(|symbol| symbol.is_emitted() && !is_wanted(&symbol.name))
+        {
+            symbol.linkage = Linkage::Private;
+        }
     }
 
     /// The functions that have a body.

@@ -1,5 +1,7 @@
 //! Scalar types and function signatures.
 
+use std::fmt;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
     /// No value: the type of a store, or of a call without a result.
@@ -136,5 +138,36 @@ impl Signature {
         &self.params[..self
             .variadic
             .map_or(self.params.len(), |named| self.params.len().min(named as usize))]
+    }
+
+    /// Whether a call with this signature passes and receives just what `defined` expects.
+    pub fn suits(&self, defined: &Signature) -> bool {
+        let shape = |param: &Param| (param.ty, param.passing);
+        self.result == defined.result
+            && self.variadic == defined.variadic
+            && self.named_params().iter().map(shape).eq(defined.named_params().iter().map(shape))
+    }
+}
+
+/// As LLVM writes it.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Type::Void => f.write_str("void"),
+            Type::Ptr => f.write_str("ptr"),
+            Type::F32 => f.write_str("float"),
+            Type::F64 => f.write_str("double"),
+            integer => write!(f, "i{}", integer.bits()),
+        }
+    }
+}
+
+/// As LLVM writes a function's type.
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut params: Vec<String> =
+            self.named_params().iter().map(|param| param.ty.to_string()).collect();
+        params.extend(self.variadic.map(|_| "...".into()));
+        write!(f, "{} ({})", self.result, params.join(", "))
     }
 }
