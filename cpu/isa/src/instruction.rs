@@ -187,8 +187,8 @@ impl Instruction {
 
     /// `1 + ceil(length / 2) + transfers + 1 if control is transferred`, plus the multiplier's or divider's time.
     ///
-    /// A branch that is taken, or an instruction that repeats, costs 1 more than this. `JTAB` also pays for
-    /// reading its entry, a block instruction for its bytes and the PPU for its pixels.
+    /// A branch that is taken costs 1 more than this, and `JTAB` then also pays for reading its entry.
+    /// Each burst of a block instruction pays for its bytes too, and the PPU for its pixels.
     pub fn cycles(&self, length: usize) -> u32 {
         let transfers_control = matches!(self.op.flow(), Flow::Jump | Flow::Call | Flow::Return);
         let arithmetic = match self.op {

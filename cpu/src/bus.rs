@@ -1,0 +1,82 @@
+//! What the processor asks of the machine around it, and why it stops.
+
+use std::fmt;
+
+use sd8516_isa::PpuOp;
+
+use crate::{Cpu, Memory};
+
+/// The devices that act in the middle of a run.
+pub trait Bus {
+    /// `bytes` are about to land at `address`, and at least one is watched as [`crate::Watch::OBSERVED`].
+    /// `cycle` is the storing instruction's last: one less than the cycle count after it.
+    fn observe(&mut self, memory: &Memory, address: u32, bytes: &[u8], cycle: u64);
+
+    /// Does a bounded slice of a PPU operation, which starts at `cpu.cycles` and keeps its place in `cpu.progress`.
+    /// The instruction repeats until the operation is done, and `progress` then returns to 0.
+    fn draw(&mut self, op: PpuOp, cpu: &mut Cpu, memory: &mut Memory) -> Drawn;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Drawn {
+    /// On top of the instruction's own.
+    pub cycles: u32,
+    pub done: bool,
+}
+
+/// A bus with nothing on it.
+pub struct NoDevices;
+
+impl Bus for NoDevices {
+    fn observe(&mut self, _: &Memory, _: u32, _: &[u8], _: u64) {}
+
+    fn draw(&mut self, _: PpuOp, _: &mut Cpu, _: &mut Memory) -> Drawn {
+        Drawn { cycles: 0, done: true }
+    }
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Deadline,
+    /// The last instruction stored to these bytes, and at least one is watched as [`crate::Watch::CONTROL`].
+    Control {
+        address: u32,
+        length: u32,
+    },
+    Halted,
+    /// The instruction at `ip` could not run. It changed no register and took no time.
+    Fault(Fault),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    IllegalOpcode,
+    DivisionByZero,
+    StackOverflow,
+    /// A store to this address, outside the fitted RAM.
+    UnfittedStore(u32),
+    /// A store to this address, under the null guard.
+    NullStore(u32),
+    /// Control arrived under the null guard.
+    NullJump,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Fault::IllegalOpcode => f.write_str("illegal opcode"),
+            Fault::DivisionByZero => f.write_str("division by zero"),
+            Fault::StackOverflow => f.write_str("stack overflow"),
+            Fault::UnfittedStore(address) => {
+                write!(f, "store to ${address:06X}, outside the fitted RAM")
+            }
+            Fault::NullStore(address) => {
+                write!(f, "store through a null pointer, to ${address:06X}")
+            }
+            Fault::NullJump => f.write_str("jump or call through a null pointer"),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,215 @@
+//! The cache of decoded instructions.
+
+use std::ops::Range;
+
+use sd8516_isa::{ADDRESS_MASK, Flow, GUARDED_BYTES, MAX_LENGTH, Op, Status, Width, decode};
+
+use super::handlers::{self, Handler};
+use crate::memory::zeroed;
+use crate::operands::{Operands, Shape, Source, prepare};
+use crate::{Cpu, Memory, Watch};
+
+/// An address, with a bit above it for [`Status::FAST`], which changes what instructions mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Key(pub u32);
+
+impl Key {
+    const FAST: u32 = ADDRESS_MASK + 1;
+    pub const COUNT: usize = 2 * Key::FAST as usize;
+
+    #[inline]
+    pub fn of(cpu: &Cpu) -> Key {
+        Key(cpu.ip & ADDRESS_MASK | if cpu.control.contains(Status::FAST) { Key::FAST } else { 0 })
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> u32 {
+        self.0 & ADDRESS_MASK
+    }
+
+    /// Another address, in the same mode.
+    #[inline(always)]
+    pub fn at(self, address: u32) -> Key {
+        Key(self.0 & Key::FAST | address & ADDRESS_MASK)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize % Key::COUNT
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Instruction,
+    Illegal,
+    /// Ends a run of steps, or replaces one whose bytes have changed.
+    Link,
+}
+
+/// One decoded instruction. The one that follows it in memory is the next step, unless it never falls through.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Step {
+    pub(super) handler: Handler,
+    pub operands: Operands,
+    pub key: Key,
+    pub op: Op,
+    pub shape: Shape,
+    pub kind: Kind,
+    pub length: u8,
+    pub cycles: u8,
+    pub profile: Profile,
+}
+
+/// What the translator wants to know of an instruction.
+#[derive(Clone, Copy, Default)]
+#[cfg_attr(not(feature = "translator"), allow(dead_code))]
+pub(crate) struct Profile {
+    /// How often it was interpreted.
+    pub runs: u32,
+    /// How often its bytes have changed.
+    pub rewrites: u8,
+    /// It has stored to a line that stays closed.
+    pub stores_slowly: bool,
+    /// Some region holds it, or soon will.
+    pub covered: bool,
+    /// Falls while entering translated code here gains nothing.
+    pub credit: i16,
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn address(&self) -> u32 {
+        self.key.address()
+    }
+
+    fn link(key: Key, rewrites: u8) -> Step {
+        Step {
+            handler: handlers::LINK,
+            operands: Operands::default(),
+            key,
+            op: Op::Nop,
+            shape: Shape::new(Width::Word, Source::Constant),
+            kind: Kind::Link,
+            length: 0,
+            cycles: 0,
+            profile: Profile { rewrites, ..Profile::default() },
+        }
+    }
+
+    fn decode(key: Key, memory: &mut Memory, rewrites: u8) -> Step {
+        let address = key.address();
+        let link = Step::link(key, rewrites);
+        let step = match decode(memory.bytes_from(address), address) {
+            None => Step {
+                handler: handlers::REFUSE,
+                kind: Kind::Illegal,
+                length: MAX_LENGTH as u8,
+                ..link
+            },
+            Some(decoded) => {
+                let op = decoded.instruction.op;
+                let (shape, operands) = prepare(&decoded, address, key.0 & Key::FAST != 0);
+                let handler = if address < GUARDED_BYTES {
+                    handlers::REFUSE
+                } else {
+                    handlers::choose(op, shape)
+                };
+                let (length, cycles) = (decoded.length() as u8, decoded.cycles() as u8);
+                Step {
+                    handler,
+                    operands,
+                    op,
+                    shape,
+                    kind: Kind::Instruction,
+                    length,
+                    cycles,
+                    ..link
+                }
+            }
+        };
+        memory.watch(address..address + u32::from(step.length), Watch::CODE);
+        step
+    }
+
+    fn falls_through(&self) -> bool {
+        self.kind == Kind::Instruction && matches!(self.op.flow(), Flow::Next | Flow::Branch)
+    }
+}
+
+pub(crate) struct Steps {
+    pub all: Vec<Step>,
+    /// The number of the step for each key, or 0.
+    numbers: Box<[u32; Key::COUNT]>,
+}
+
+impl Steps {
+    /// More than any program has instructions. Only code that keeps changing gets this far.
+    const MOST: usize = 1 << 19;
+    /// Decoding runs no further ahead than this.
+    const LONGEST_RUN: usize = 64;
+
+    pub fn new() -> Steps {
+        Steps { all: vec![Step::link(Key(0), 0)], numbers: zeroed() }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.all.len() > Steps::MOST
+    }
+
+    /// The number of the step at `key`, which is decoded if it has to be.
+    #[inline(always)]
+    pub fn find(&mut self, key: Key, memory: &mut Memory) -> usize {
+        let number = self.numbers[key.index()] as usize;
+        if self.all[number].kind == Kind::Link { self.decode(key, memory) } else { number }
+    }
+
+    #[cfg(feature = "translator")]
+    pub fn decoded_mut(&mut self, key: Key) -> Option<&mut Step> {
+        Some(&mut self.all[self.numbers[key.index()] as usize])
+            .filter(|step| step.kind != Kind::Link)
+    }
+
+    #[cold]
+    fn decode(&mut self, key: Key, memory: &mut Memory) -> usize {
+        let stale = self.numbers[key.index()] as usize;
+        let mut step = Step::decode(key, memory, self.all[stale].profile.rewrites);
+        if stale != 0 {
+            // A changed instruction takes its old place if the next step still follows it.
+            let follower = self.all.get(stale + 1).map(|next| next.key);
+            if !step.falls_through() || follower == Some(key.at(step.operands.next)) {
+                self.all[stale] = step;
+                return stale;
+            }
+        }
+        let first = self.all.len();
+        loop {
+            self.numbers[step.key.index()] = self.all.len() as u32;
+            self.all.push(step);
+            if !step.falls_through() {
+                return first;
+            }
+            let next = key.at(step.operands.next);
+            if self.numbers[next.index()] != 0 || self.all.len() - first == Steps::LONGEST_RUN {
+                self.all.push(Step::link(next, 0));
+                return first;
+            }
+            step = Step::decode(next, memory, 0);
+        }
+    }
+
+    /// Drops every instruction that has a byte in `changed`.
+    pub fn invalidate(&mut self, changed: &Range<u32>) {
+        let before = MAX_LENGTH as u32 - 1;
+        for distance in 0..before + changed.len() as u32 {
+            let address = changed.start.wrapping_sub(before).wrapping_add(distance);
+            for key in [Key(0).at(address), Key(Key::FAST).at(address)] {
+                let step = &mut self.all[self.numbers[key.index()] as usize];
+                if step.kind != Kind::Link && distance + u32::from(step.length) > before {
+                    *step = Step::link(key, step.profile.rewrites.saturating_add(1));
+                }
+            }
+        }
+    }
+}
