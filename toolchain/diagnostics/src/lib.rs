@@ -13,7 +13,7 @@
 mod render;
 mod source;
 
-pub use source::{FileId, Position, SourceFile, SourceMap, Span};
+pub use source::{FileId, Position, SourceFile, SourceMap, Span, read_source, read_source_from};
 
 /// Whether a message stops the build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -181,3 +181,20 @@ impl SourceMap {
         self.files.last().map_or(1, |file| file.start + file.text.len() as u32 + 1)
     }
 }
+
+/// Reads an input file. One that is too large for any map, or endless, is refused.
+pub fn read_source(path: &std::path::Path) -> std::io::Result<Vec<u8>> {
+    read_source_from(std::fs::File::open(path)?)
+}
+
+/// Like [`read_source`], for standard input.
+pub fn read_source_from(reader: impl std::io::Read) -> std::io::Result<Vec<u8>> {
+    const MOST_MEGABYTES: u64 = 128;
+    let mut bytes = Vec::new();
+    let mut limited = reader.take((MOST_MEGABYTES << 20) + 1);
+    std::io::Read::read_to_end(&mut limited, &mut bytes)?;
+    if limited.limit() == 0 {
+        return Err(std::io::Error::other(format!("it is larger than {MOST_MEGABYTES} MiB")));
+    }
+    Ok(bytes)
+}

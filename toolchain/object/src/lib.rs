@@ -13,7 +13,7 @@ mod relocation;
 pub use archive::Archive;
 pub use memory::MemoryPlan;
 pub use program::{Program, Segment};
-pub use relocation::{Part, Relocation};
+pub use relocation::{Part, Relocation, store};
 
 use std::fmt;
 
@@ -22,6 +22,13 @@ pub const ADDRESS_SPACE: u32 = 1 << 24;
 
 /// One more than the highest address of bank 0, which 16 bits reach.
 pub const NEAR_END: u32 = 1 << 16;
+
+/// Bank 0's sections keep this far from its ends, so an address a little outside one still has 16 bits.
+pub const NEAR_MARGIN: u32 = 0x100;
+
+/// Local symbols of these names mark where data starts inside code, and where instructions resume.
+pub const DATA_MARK: &str = "$d";
+pub const CODE_MARK: &str = "$x";
 
 /// Why a file cannot be read, written or loaded, as a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,6 +113,15 @@ pub enum SectionKind {
     Zero,
 }
 
+impl SectionKind {
+    pub const ALL: [Self; 4] = [Self::Code, Self::ReadOnly, Self::Data, Self::Zero];
+
+    /// The usual section of this kind.
+    pub const fn name(self) -> &'static str {
+        [".text", ".rodata", ".data", ".bss"][self as usize]
+    }
+}
+
 /// Bytes that the linker keeps together, and keeps or drops as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Section {
@@ -150,6 +166,13 @@ pub struct Symbol {
     pub kind: SymbolKind,
     pub place: Place,
     pub size: u32,
+}
+
+impl Symbol {
+    /// False for the marks and section starts that the assembler adds.
+    pub fn is_named(&self) -> bool {
+        !matches!(self.name.as_str(), "" | DATA_MARK | CODE_MARK)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -72,14 +72,17 @@ impl Program {
     /// The function or variable that holds `address`, or else the label before it, and the distance from it.
     pub fn symbol_at(&self, address: u32) -> Option<(&Symbol, u32)> {
         let (index, offset) = self.locate(address)?;
-        let candidates = self.image.symbols.iter().filter_map(|symbol| match symbol.place {
-            Place::Section { section, offset: from }
-                if section as usize == index && from <= offset =>
-            {
-                Some((symbol, offset - from))
-            }
-            _ => None,
-        });
+        let candidates =
+            self.image.symbols.iter().filter(|symbol| symbol.is_named()).filter_map(|symbol| {
+                match symbol.place {
+                    Place::Section { section, offset: from }
+                        if section as usize == index && from <= offset =>
+                    {
+                        Some((symbol, offset - from))
+                    }
+                    _ => None,
+                }
+            });
         candidates.min_by_key(|&(symbol, distance)| (distance >= symbol.size, distance))
     }
 

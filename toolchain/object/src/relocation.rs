@@ -25,45 +25,39 @@ pub enum Part {
     Offset,
     /// Bits 16-31.
     Bank,
-    /// Its signed distance from the end of the field.
-    Relative,
 }
 
 impl Part {
     /// In the order of their numbers in a file.
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Whole, Self::LowByte, Self::HighByte, Self::Offset, Self::Bank, Self::Relative];
+    pub const ALL: [Self; 5] =
+        [Self::Whole, Self::LowByte, Self::HighByte, Self::Offset, Self::Bank];
 
-    /// This part of `address`, for a field that ends at `field_end`.
-    pub fn of(self, address: i64, field_end: i64) -> i64 {
+    /// This part is `address >> shift & mask`.
+    pub const fn shift_and_mask(self) -> (i64, i64) {
         match self {
-            Self::Whole => address,
-            Self::LowByte => address & 0xFF,
-            Self::HighByte => address >> 8 & 0xFF,
-            Self::Offset => address & 0xFFFF,
-            Self::Bank => address >> 16 & 0xFFFF,
-            Self::Relative => address.wrapping_sub(field_end),
+            Self::Whole => (0, -1),
+            Self::LowByte => (0, 0xFF),
+            Self::HighByte => (8, 0xFF),
+            Self::Offset => (0, 0xFFFF),
+            Self::Bank => (16, 0xFFFF),
         }
-    }
-
-    /// Whether `width` bytes hold `value`. All but distances may be signed or unsigned.
-    pub fn fits(self, value: i64, width: u8) -> bool {
-        let half = (1_i128 << (8 * u32::from(width))) / 2;
-        let end = if self == Self::Relative { half } else { 2 * half };
-        (-half..end).contains(&i128::from(value))
     }
 }
 
+/// Writes `value`, signed or not, into a little-endian field. False if it does not fit.
+#[must_use]
+pub fn store(value: i64, field: &mut [u8]) -> bool {
+    let half = (1_i128 << (8 * field.len())) / 2;
+    field.copy_from_slice(&value.to_le_bytes()[..field.len()]);
+    (-half..2 * half).contains(&i128::from(value))
+}
+
 impl Relocation {
-    /// Fills in the field of a section at `section_address`, or returns the value that does not fit.
-    pub fn apply(&self, bytes: &mut [u8], section_address: u32, symbol: u32) -> Result<(), i64> {
-        let (start, width) = (self.offset as usize, usize::from(self.width));
-        let field_end = i64::from(section_address) + (start + width) as i64;
-        let value = self.part.of(i64::from(symbol) + i64::from(self.addend), field_end);
-        if !self.part.fits(value, self.width) {
-            return Err(value);
-        }
-        bytes[start..start + width].copy_from_slice(&value.to_le_bytes()[..width]);
-        Ok(())
+    /// Fills in the field, or returns the value that does not fit.
+    pub fn apply(&self, section: &mut [u8], symbol: u32) -> Result<(), i64> {
+        let (shift, mask) = self.part.shift_and_mask();
+        let value = (i64::from(symbol) + i64::from(self.addend)) >> shift & mask;
+        let field = &mut section[self.offset as usize..][..self.width.into()];
+        if store(value, field) { Ok(()) } else { Err(value) }
     }
 }

@@ -1,0 +1,313 @@
+//! Turns a settled layout into an object: bytes, relocations, lines and symbols.
+
+use sd8516_diagnostics::{Diagnostic, did_you_mean};
+use sd8516_isa::{Extension, Instruction, Op};
+use sd8516_object::{
+    Binding, CODE_MARK, DATA_MARK, Line, Object, Place, Relocation, Section, SectionKind, Symbol,
+    store,
+};
+
+use crate::expression::{NOT_RELOCATABLE, Term, Value};
+use crate::layout::{Layout, Slot};
+use crate::unit::{Definition, Entry, Item};
+use crate::{Label, MOST_ERRORS};
+
+struct Emitter<'a> {
+    layout: &'a Layout<'a>,
+    sections: Vec<Section>,
+    symbols: Vec<Symbol>,
+    /// By label: its place in `symbols`.
+    indexes: Vec<Option<u32>>,
+    /// By section: the nameless symbol at its start, which temporaries are relocated against.
+    starts: Vec<Option<u32>>,
+    /// By section: whether the last bytes were data.
+    in_data: Vec<bool>,
+    /// Whether the file leaves it to the linker to find its labels.
+    exports_all: bool,
+}
+
+pub(crate) fn emit(layout: &Layout<'_>) -> Result<Object, Vec<Diagnostic>> {
+    let unit = layout.unit;
+    let mut emitter = Emitter {
+        layout,
+        sections: layout.sections.clone(),
+        symbols: Vec::new(),
+        indexes: vec![None; unit.entries.len()],
+        starts: vec![None; layout.sections.len()],
+        in_data: vec![false; layout.sections.len()],
+        exports_all: !unit.compiled && unit.entries.iter().all(|entry| entry.binding.is_none()),
+    };
+    let failures = layout.failures().take(MOST_ERRORS);
+    let mut errors: Vec<_> =
+        failures.map(|(label, reason)| emitter.expression_error(label, reason)).collect();
+    for (label, entry) in unit.labels() {
+        errors.extend(
+            emitter.define(label, entry).err().map(|reason| Diagnostic::error(entry.span, reason)),
+        );
+    }
+    if errors.is_empty() {
+        let failures = (0..unit.statements.len()).filter_map(|index| {
+            emitter
+                .statement(index)
+                .err()
+                .map(|reason| Diagnostic::error(layout.span(index), reason))
+        });
+        errors.extend(failures.take(MOST_ERRORS));
+    }
+    if errors.is_empty() { Ok(emitter.finish()) } else { Err(errors) }
+}
+
+impl Emitter<'_> {
+    /// A slip in a name is the likeliest reason for an expression to be beyond the linker.
+    fn expression_error(&self, label: Label, reason: &str) -> Diagnostic {
+        let unit = self.layout.unit;
+        let entry = unit.entry(label);
+        let terms =
+            if let Definition::Expression(terms) = &entry.definition { &terms[..] } else { &[] };
+        let undefined = terms.iter().find_map(|term| match *term {
+            Term::Label(used) => {
+                Some(unit.entry(used)).filter(|used| matches!(used.definition, Definition::None))
+            }
+            _ => None,
+        });
+        let Some(missing) = undefined else { return Diagnostic::error(entry.span, reason) };
+        let defined =
+            unit.entries.iter().filter(|entry| !matches!(entry.definition, Definition::None));
+        let hint = did_you_mean(&missing.name, defined.map(|entry| entry.name.as_str()));
+        let hint = hint.map_or(String::new(), |name| format!("; did you mean '{name}'?"));
+        Diagnostic::error(
+            entry.span,
+            format!("'{}' is not defined in this file{hint}", missing.name),
+        )
+    }
+
+    /// Adds a symbol that is defined here, or declared. Constants stay out unless they are exported.
+    fn define(&mut self, label: Label, entry: &Entry) -> Result<(), String> {
+        let layout = self.layout;
+        let exported = matches!(entry.binding, Some(Binding::Global | Binding::Weak));
+        let place = match (&entry.definition, layout.definers[label.0 as usize]) {
+            _ if entry.name.is_empty() => return Ok(()),
+            (_, Some(statement)) => {
+                let Slot { section, offset, .. } = layout.slots[statement as usize];
+                Place::Section { section, offset }
+            }
+            (&Definition::Common { align, .. }, _) => Place::Common { align },
+            _ if !exported => return Ok(()),
+            (&Definition::Constant(number), _) => Place::Absolute(number as u32),
+            (Definition::Expression(_), _) => {
+                self.place_of(layout.result(label)).ok_or_else(|| {
+                    format!(
+                        "'{}' is exported, so it must be a number or lie in this file",
+                        entry.name
+                    )
+                })?
+            }
+            _ => Place::Undefined,
+        };
+        let binding = match (entry.binding, place) {
+            (Some(binding), _) => binding,
+            (None, Place::Common { .. }) => Binding::Global,
+            (None, _) if self.exports_all && !entry.name.contains('.') => Binding::Implicit,
+            (None, _) => Binding::Local,
+        };
+        let size = if let Definition::Common { size, .. } = entry.definition { size } else { 0 };
+        let symbol = Symbol { name: entry.name.clone(), binding, kind: entry.kind, place, size };
+        self.indexes[label.0 as usize] = Some(self.add(symbol));
+        Ok(())
+    }
+
+    fn place_of(&self, value: Value) -> Option<Place> {
+        let Some(anchor) = value.anchor else { return Some(Place::Absolute(value.number as u32)) };
+        let slot = self.layout.slots[self.layout.definers[anchor.label.0 as usize]? as usize];
+        let offset = u32::try_from(value.number.checked_add(slot.offset.into())?).ok()?;
+        let inside = offset <= self.sections[slot.section as usize].size;
+        (inside && value.part() == Some(sd8516_object::Part::Whole))
+            .then_some(Place::Section { section: slot.section, offset })
+    }
+
+    fn add(&mut self, symbol: Symbol) -> u32 {
+        self.symbols.push(symbol);
+        self.symbols.len() as u32 - 1
+    }
+
+    fn add_local(&mut self, name: &str, section: u32, offset: u32) -> u32 {
+        self.add(Symbol {
+            name: name.to_owned(),
+            place: Place::Section { section, offset },
+            ..Symbol::default()
+        })
+    }
+
+    fn statement(&mut self, index: usize) -> Result<(), String> {
+        let layout = self.layout;
+        let slot = layout.slots[index];
+        match &layout.unit.statements[index].0 {
+            Item::Instruction { .. } => self.instruction(index, slot)?,
+            Item::Bytes(bytes) => self.append(slot, bytes, true)?,
+            &Item::Value { width, value } => {
+                let (value, field) = (layout.sum(value)?, &mut [0; 8][..width.into()]);
+                if value.anchor.is_none() && !store(value.number, field) {
+                    return Err(format!("{} does not fit in {} bits", value.number, width * 8));
+                }
+                self.append(slot, field, true)?;
+                self.relocate(slot.section, slot.offset, width, value)?;
+            }
+            &Item::Fill { count, byte } => match layout.constant(count) {
+                Some(0..) => self.pad(slot, byte, true)?,
+                Some(count) => return Err(format!("the count is negative ({count})")),
+                None => return Err("the count must be a number that this file defines".into()),
+            },
+            // Execution may run into the padding between two instructions.
+            Item::Align(_) if self.is_code(slot) && !self.in_data[slot.section as usize] => {
+                self.pad(
+                    slot,
+                    Instruction::new(Op::Nop, &[]).encode(0).map_or(0, |bytes| bytes[0]),
+                    false,
+                )?;
+            }
+            Item::Align(_) => self.pad(slot, 0, true)?,
+            Item::Assert { condition, message } => match layout.constant(*condition) {
+                Some(0) => return Err(message.clone()),
+                Some(_) => {}
+                None => return Err("the condition must be a number that this file defines".into()),
+            },
+            Item::End(label) => {
+                let symbol =
+                    self.indexes[label.0 as usize].map(|index| &mut self.symbols[index as usize]);
+                match symbol {
+                    Some(Symbol { place: Place::Section { section, offset }, size, .. })
+                        if *section == slot.section && *offset <= slot.offset =>
+                    {
+                        *size = slot.offset - *offset;
+                    }
+                    _ if layout.unit.entry(*label).name.is_empty() => {}
+                    _ => return Err("'.size' must follow its label, in the same section".into()),
+                }
+            }
+            &Item::Line { file, line, .. } => self.line(slot, file, line),
+            Item::Section(_) | Item::Origin(_) | Item::Label(_) | Item::Listed | Item::Text(_) => {}
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, index: usize, slot: Slot) -> Result<(), String> {
+        let Some(request) = self.layout.request(index) else { return Ok(()) };
+        let Some((form, bytes)) = slot.form.and_then(|form| Some((form, request.encode(form)?)))
+        else {
+            return Err(request.explain());
+        };
+        self.append(slot, &bytes, false)?;
+        for (place, symbolic) in request.operands.iter().enumerate() {
+            let Some(symbolic) = symbolic else { continue };
+            if let Some(field) =
+                form.tail_field(place).filter(|field| field.extension != Extension::Relative)
+            {
+                self.relocate(
+                    slot.section,
+                    slot.offset + field.offset as u32,
+                    field.bytes as u8,
+                    symbolic.value,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_code(&self, slot: Slot) -> bool {
+        self.sections[slot.section as usize].kind == SectionKind::Code
+    }
+
+    fn pad(&mut self, slot: Slot, byte: u8, is_data: bool) -> Result<(), String> {
+        if byte == 0 && self.sections[slot.section as usize].kind == SectionKind::Zero {
+            return Ok(());
+        }
+        self.append(slot, &vec![byte; slot.size as usize], is_data)
+    }
+
+    fn append(&mut self, slot: Slot, bytes: &[u8], is_data: bool) -> Result<(), String> {
+        let index = slot.section as usize;
+        if self.is_code(slot) && self.in_data[index] != is_data && !bytes.is_empty() {
+            self.in_data[index] = is_data;
+            self.add_local(if is_data { DATA_MARK } else { CODE_MARK }, slot.section, slot.offset);
+        }
+        let section = &mut self.sections[index];
+        if section.kind != SectionKind::Zero {
+            // A statement with an error leaves a gap.
+            section.bytes.resize(slot.offset as usize, 0);
+            section.bytes.extend_from_slice(bytes);
+        } else if bytes.iter().any(|&byte| byte != 0) {
+            return Err(only_zeros(section));
+        }
+        Ok(())
+    }
+
+    /// Leaves a field to the linker, if its value has an anchor.
+    fn relocate(
+        &mut self,
+        section: u32,
+        offset: u32,
+        width: u8,
+        value: Value,
+    ) -> Result<(), String> {
+        let Some(anchor) = value.anchor else { return Ok(()) };
+        let entry = self.layout.unit.entry(anchor.label);
+        let (symbol, start) = match (self.indexes[anchor.label.0 as usize], anchor.place) {
+            (Some(symbol), _) => (symbol, 0),
+            (None, Some((section, start))) => {
+                let symbol =
+                    self.starts[section as usize].unwrap_or_else(|| self.add_local("", section, 0));
+                self.starts[section as usize] = Some(symbol);
+                (symbol, start)
+            }
+            (None, None) if entry.name.is_empty() => {
+                return Err("this refers to a label that is never placed".into());
+            }
+            (None, None) => {
+                let symbol = self.add(Symbol {
+                    name: entry.name.clone(),
+                    binding: Binding::Global,
+                    ..Symbol::default()
+                });
+                self.indexes[anchor.label.0 as usize] = Some(symbol);
+                (symbol, 0)
+            }
+        };
+        let part = value.part().ok_or(NOT_RELOCATABLE)?;
+        let addend = i32::try_from(value.number.saturating_add(start.into()))
+            .map_err(|_| "the offset is too large")?;
+        let section = &mut self.sections[section as usize];
+        if section.kind == SectionKind::Zero {
+            return Err(only_zeros(section));
+        }
+        section.bytes[offset as usize..][..width.into()].fill(0);
+        section.relocations.push(Relocation { offset, width, part, symbol, addend });
+        Ok(())
+    }
+
+    fn line(&mut self, slot: Slot, file: u32, line: u32) {
+        let section = &mut self.sections[slot.section as usize];
+        if slot.offset == section.size || file as usize >= self.layout.unit.files.len() {
+            return;
+        }
+        section.lines.pop_if(|last| last.offset == slot.offset);
+        if section.lines.last().is_none_or(|last| (last.file, last.line) != (file, line)) {
+            section.lines.push(Line { offset: slot.offset, file, line });
+        }
+    }
+
+    fn finish(self) -> Object {
+        let unit = self.layout.unit;
+        let (sections, symbols) = (self.sections, self.symbols);
+        Object {
+            sections,
+            symbols,
+            files: unit.files.clone(),
+            compiled: unit.compiled,
+            ir: Vec::new(),
+        }
+    }
+}
+
+fn only_zeros(section: &Section) -> String {
+    format!("section {} can hold nothing but zeros", section.name)
+}
