@@ -10,8 +10,10 @@ use crate::collect::Live;
 use crate::resolve::{Linker, SectionId};
 use crate::synthetic::{LISTS, list_of};
 
-/// The emulator watches stores to pages that hold code, so a C program's variables and heap get pages of their own.
-const PAGE: u32 = 256;
+/// The emulator slows stores to a line of memory that holds code, so a C program's variables get lines of their own.
+const LINE: u32 = 64;
+/// The widest store, which may reach from one line into the next.
+const SPARE: u32 = 8;
 
 pub(crate) struct Layout {
     /// By module and section. `None` for one that is dropped.
@@ -41,14 +43,13 @@ struct Gap {
 
 impl Gap {
     /// Where `block` would start, and how many bytes too many it would have.
-    fn offer(&self, block: &Block, keep_pages_apart: bool) -> (u32, u32) {
+    fn offer(&self, block: &Block, keep_apart: bool) -> (u32, u32) {
         let changes_use = self.writable == Some(block.kind < SectionKind::Data);
-        let start =
-            self.free.start.next_multiple_of(block.align.max(if keep_pages_apart && changes_use {
-                PAGE
-            } else {
-                1
-            }));
+        let mut start = self.free.start;
+        if keep_apart && changes_use {
+            start = (start + SPARE).next_multiple_of(LINE);
+        }
+        let start = start.next_multiple_of(block.align);
         let end =
             if block.near { self.free.end.min(NEAR_END - NEAR_MARGIN) } else { self.free.end };
         (start, start.saturating_add(block.size).saturating_sub(end))
@@ -82,7 +83,7 @@ impl Linker {
         let mut first_free = (NEAR_MARGIN, HIGH_MEMORY);
         for &(address, id) in &order {
             addresses[id.module][id.index] = Some(address);
-            let end = (address + self.section(id).size).next_multiple_of(PAGE);
+            let end = (address + self.section(id).size).next_multiple_of(LINE);
             if address < NEAR_END {
                 first_free.0 = first_free.0.max(end.min(NEAR_END));
             }
