@@ -152,6 +152,18 @@ impl Memory {
         result
     }
 
+    /// As [`Memory::modify`], for a device that reads the whole address space while it changes only `range`.
+    #[inline]
+    pub fn modify_within<T>(
+        &mut self,
+        range: Range<u32>,
+        change: impl FnOnce(&mut [u8]) -> T,
+    ) -> T {
+        debug_assert!(MIRROR_BYTES <= range.start && range.end <= self.fitted);
+        self.modify(range, |_| ());
+        change(&mut self.block[BYTES_OFFSET..][..ADDRESS_SPACE as usize])
+    }
+
     /// Each chunk that holds anything but zeros, with its address.
     pub fn chunks(&self) -> impl Iterator<Item = (u32, &[u8])> {
         let written = |number: usize| self.chunks.get(number).is_some_and(|chunk| chunk.written);

@@ -52,7 +52,7 @@ section! { SYSTEM "System and time"
 }
 
 section! { INTERRUPTS "Interrupts"
-    /// The sources that may interrupt, as `IRQ_` bits. None at power-on.
+    /// The sources that may interrupt, as `IRQ_` bits. None at power-on. Clearing a bit drops its waiting interrupt.
     Ours IRQ_ENABLE: u32 = 0x01_E82C, Unsigned(1);
     /// A source sets its bit here when it fires, enabled or not. Only the program clears it.
     Ours IRQ_STATUS: u32 = 0x01_E82D, Unsigned(1);

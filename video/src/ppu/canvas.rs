@@ -70,76 +70,82 @@ impl<'a, R: Ram> Canvas<'a, R> {
     pub fn point(&mut self, x: i32, y: i32, colour: u8) {
         self.elapsed += 1;
         if self.columns.contains(&x) && self.rows.contains(&y) {
-            let layout = self.mode.layout;
-            if let Some([byte]) = self.bytes(&(x..x + 1), y) {
-                *byte =
-                    if layout == Layout::Bytes { colour } else { with_nibble(*byte, x, colour) };
-            }
+            self.modify(&(x..x + 1), y, |bytes, layout| match layout {
+                Layout::Nibbles => bytes[0] = with_nibble(bytes[0], x, colour),
+                _ => bytes[0] = colour,
+            });
         }
     }
 
     pub fn fill(&mut self, columns: Range<i32>, y: i32, colour: u8) {
         let Some(columns) = self.clip(columns) else { return };
-        let layout = self.mode.layout;
-        let Some(bytes) = self.span(&columns, y) else { return };
-        if layout == Layout::Bytes {
-            return bytes.fill(colour);
-        }
-        let last = bytes.len() - 1;
-        let (left, right) = (bytes[0], bytes[last]);
-        bytes.fill((colour & 15) * 0x11);
-        if columns.start % 2 == 1 {
-            bytes[0] = with_nibble(bytes[0], 0, left);
-        }
-        if columns.end % 2 == 1 {
-            bytes[last] = with_nibble(bytes[last], 1, right >> 4);
-        }
+        self.span(&columns, y, |bytes, layout| match layout {
+            Layout::Nibbles => fill_nibbles(bytes, &columns, colour),
+            _ => bytes.fill(colour),
+        });
     }
 
     /// Draws source pixels over visible `columns`.
     #[inline]
     pub fn blend(&mut self, columns: &Range<i32>, y: i32, source: &Row, paint: Paint) {
-        let layout = self.mode.layout;
-        let Some(mut bytes) = self.span(columns, y) else { return };
-        let mut source = &source[..columns.len()];
-        if layout == Layout::Bytes {
-            let (groups, rest) = bytes.as_chunks_mut::<GROUP>();
-            let (source_groups, source_rest) = source.as_chunks::<GROUP>();
-            for (old, new) in groups.iter_mut().zip(source_groups) {
-                *old = std::array::from_fn(|index| paint.over(old[index], new[index]));
-            }
-            rest.iter_mut().zip(source_rest).for_each(|(old, &new)| *old = paint.over(*old, new));
-            return;
-        }
-        if columns.start % 2 == 1 {
-            bytes[0] = with_nibble(bytes[0], 1, paint.over(bytes[0] >> 4, source[0]));
-            (bytes, source) = (&mut bytes[1..], &source[1..]);
-        }
-        let (pairs, odd) = source.as_chunks::<2>();
-        let (bytes, last) = bytes.split_at_mut(pairs.len());
-        let (groups, rest) = bytes.as_chunks_mut::<{ GROUP / 2 }>();
-        let (source_groups, source_rest) = pairs.as_chunks::<{ GROUP / 2 }>();
-        for (old, new) in groups.iter_mut().zip(source_groups) {
-            *old = std::array::from_fn(|index| paint.over_pair(old[index], new[index]));
-        }
-        rest.iter_mut().zip(source_rest).for_each(|(old, &new)| *old = paint.over_pair(*old, new));
-        if let ([byte], &[pixel]) = (last, odd) {
-            *byte = with_nibble(*byte, 0, paint.over(*byte, pixel));
-        }
+        let source = &source[..columns.len()];
+        self.span(columns, y, |bytes, layout| match layout {
+            Layout::Nibbles => blend_nibbles(bytes, columns.start, source, paint),
+            _ => combine::<_, GROUP>(bytes, source, |old, new| paint.over(old, new)),
+        });
     }
 
-    /// Pays for a span, and gives its bytes.
-    fn span(&mut self, columns: &Range<i32>, y: i32) -> Option<&mut [u8]> {
+    /// Pays for a span, and changes its bytes.
+    #[inline]
+    fn span(&mut self, columns: &Range<i32>, y: i32, change: impl FnOnce(&mut [u8], Layout)) {
         self.elapsed += 1 + (columns.len() as u32).div_ceil(PIXELS_PER_CYCLE);
-        self.bytes(columns, y)
+        self.modify(columns, y, change);
     }
 
-    fn bytes(&mut self, columns: &Range<i32>, y: i32) -> Option<&mut [u8]> {
-        let row = self.target + y as u32 * self.mode.stride();
-        let shift = u32::from(self.mode.layout == Layout::Nibbles);
+    #[inline]
+    fn modify(&mut self, columns: &Range<i32>, y: i32, change: impl FnOnce(&mut [u8], Layout)) {
+        let (row, layout) = (self.target + y as u32 * self.mode.stride(), self.mode.layout);
+        let shift = u32::from(layout == Layout::Nibbles);
         let (first, last) = (columns.start as u32 >> shift, (columns.end as u32 - 1) >> shift);
-        self.ram.modify(row + first..row + last + 1, self.elapsed)
+        self.ram.modify(row + first..row + last + 1, self.elapsed, |bytes| change(bytes, layout));
     }
+}
+
+fn fill_nibbles(bytes: &mut [u8], columns: &Range<i32>, colour: u8) {
+    let last = bytes.len() - 1;
+    let (left, right) = (bytes[0], bytes[last]);
+    bytes.fill((colour & 15) * 0x11);
+    if columns.start % 2 == 1 {
+        bytes[0] = with_nibble(bytes[0], 0, left);
+    }
+    if columns.end % 2 == 1 {
+        bytes[last] = with_nibble(bytes[last], 1, right >> 4);
+    }
+}
+
+#[inline]
+fn blend_nibbles(mut bytes: &mut [u8], x: i32, mut source: &[u8], paint: Paint) {
+    if x % 2 == 1 {
+        bytes[0] = with_nibble(bytes[0], 1, paint.over(bytes[0] >> 4, source[0]));
+        (bytes, source) = (&mut bytes[1..], &source[1..]);
+    }
+    let (pairs, odd) = source.as_chunks();
+    let (bytes, last) = bytes.split_at_mut(pairs.len());
+    combine::<_, { GROUP / 2 }>(bytes, pairs, |old, new| paint.over_pair(old, new));
+    if let ([byte], &[pixel]) = (last, odd) {
+        *byte = with_nibble(*byte, 0, paint.over(*byte, pixel));
+    }
+}
+
+/// Works on `N` bytes at a time, so that even a sprite's short rows use vector instructions.
+#[inline(always)]
+fn combine<T: Copy, const N: usize>(bytes: &mut [u8], source: &[T], over: impl Fn(u8, T) -> u8) {
+    let ((groups, rest), (sources, source_rest)) =
+        (bytes.as_chunks_mut::<N>(), source.as_chunks::<N>());
+    for (old, new) in groups.iter_mut().zip(sources) {
+        *old = std::array::from_fn(|index| over(old[index], new[index]));
+    }
+    rest.iter_mut().zip(source_rest).for_each(|(old, &new)| *old = over(*old, new));
 }
 
 /// How source pixels become colours.

@@ -21,8 +21,8 @@ pub trait Ram {
     /// The whole address space.
     fn bytes(&self) -> &[u8];
 
-    /// Bytes to change, `elapsed` cycles into this call of [`draw`]. `None` if they are not fitted.
-    fn modify(&mut self, addresses: Range<u32>, elapsed: u32) -> Option<&mut [u8]>;
+    /// Changes bytes, `elapsed` cycles into this call of [`draw`], unless some are not fitted.
+    fn modify(&mut self, addresses: Range<u32>, elapsed: u32, change: impl FnOnce(&mut [u8]));
 }
 
 /// The CPU registers that hold an operation's arguments.

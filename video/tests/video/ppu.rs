@@ -18,8 +18,8 @@ impl Ram for Memory {
         &self.0
     }
 
-    fn modify(&mut self, addresses: Range<u32>, _: u32) -> Option<&mut [u8]> {
-        self.0.get_mut(addresses.start as usize..addresses.end as usize)
+    fn modify(&mut self, addresses: Range<u32>, _: u32, change: impl FnOnce(&mut [u8])) {
+        change(&mut self.0[addresses.start as usize..addresses.end as usize]);
     }
 }
 

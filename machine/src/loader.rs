@@ -1,0 +1,35 @@
+//! Puts a linked program into memory.
+
+use sd8516_map as map;
+use sd8516_object::{Error, Program};
+
+use crate::Machine;
+use crate::fields::Fields;
+
+impl Machine {
+    /// Loads `program` for the KERNAL to call, or in its place. `arguments` begin with the program's name.
+    ///
+    /// The program's heap and stack are fitted to this machine's RAM first.
+    pub fn load(
+        &mut self,
+        program: &mut Program,
+        arguments: &[impl AsRef<[u8]>],
+    ) -> Result<(), Error> {
+        let count = u16::try_from(arguments.len())
+            .map_err(|_| Error(format!("a program takes at most {} arguments", u16::MAX)))?;
+        program.fit_ram(self.config.ram)?;
+        for segment in program.segments() {
+            self.memory.write(segment.address, segment.bytes);
+            // Memory starts as zeros, and a large array costs the host nothing until it is touched.
+            if self.cpu.cycles != 0 {
+                let filled = segment.bytes.len() as u32;
+                self.memory.fill(segment.address + filled, segment.size - filled, 0);
+            }
+        }
+        self.memory.write(map::SYSTEM_ENTRY, &program.entry.to_le_bytes());
+        self.memory.write(map::IO_ARGUMENT_COUNT, &count.to_le_bytes());
+        self.files.arguments =
+            arguments.iter().map(|argument| argument.as_ref().to_vec()).collect();
+        Ok(())
+    }
+}
