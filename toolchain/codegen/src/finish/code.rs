@@ -1,0 +1,191 @@
+//! Finished code: real instructions in blocks whose order and jumps are still open.
+
+use std::rc::Rc;
+
+use sd8516_ir::{Loc, SymbolId};
+use sd8516_isa::{Condition, Instruction, Op, Operand, Reg, Role, Status};
+use smallvec::{SmallVec, smallvec};
+
+use crate::registers::{Class, Units};
+
+/// A set of register units and, above them, flags.
+pub type Resources = u32;
+
+pub const FLAGS: Resources = flags(Status::ZNCV);
+
+pub const fn flags(status: Status) -> Resources {
+    (status.intersection(Status::ZNCV).bits() as u32) << Units::BITS
+}
+
+fn units(operand: &Operand) -> Resources {
+    match *operand {
+        Operand::Reg(reg) => reg.units().into(),
+        Operand::Pairs(pairs) => {
+            pairs.iter().fold(0, |all, pair| all | u32::from(Class::Pair.at(2 * pair as u8)))
+        }
+        _ => 0,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub instruction: Instruction,
+    /// Added to the constant or displacement of the operand with the same number.
+    pub symbols: [Option<SymbolId>; 3],
+    /// Inline assembly, which stands in place of the instruction.
+    pub text: Option<Rc<str>>,
+    pub reads: Resources,
+    pub writes: Resources,
+    pub loc: Loc,
+}
+
+impl Step {
+    pub fn new(op: Op, operands: &[Operand], loc: Loc) -> Step {
+        let instruction = Instruction::new(op, operands);
+        let (mut reads, mut writes) = (flags(op.flags_read()), flags(instruction.flags_written()));
+        let is_one_burst = matches!(operands, [_, _, Operand::Imm(_)]);
+        for (operand, &role) in operands.iter().zip(op.roles()) {
+            reads |= if role != Role::Write { units(operand) } else { 0 };
+            writes |= if role != Role::Read && !is_one_burst { units(operand) } else { 0 };
+            if let Some(address) = operand.address() {
+                let base = address.base.map_or(0, Reg::units);
+                reads |= Resources::from(base | address.index.map_or(0, |index| index.reg.units()));
+                writes |= if address.post_increment { base.into() } else { 0 };
+            }
+        }
+        Step { instruction, symbols: [None; 3], text: None, reads, writes, loc }
+    }
+
+    pub fn op(&self) -> Op {
+        self.instruction.op
+    }
+
+    pub fn operands(&self) -> &[Operand] {
+        self.instruction.operands()
+    }
+
+    /// Whether it only computes a register from registers and constants, and cannot fault.
+    pub fn is_pure(&self) -> bool {
+        use Op::*;
+        let is_plain = |operand: &Operand| match operand {
+            Operand::Reg(reg) => *reg != Reg::Sp,
+            Operand::Imm(_) => true,
+            _ => self.op() == Lea,
+        };
+        let computes = matches!(
+            self.op(),
+            Mov | Movzx | Movsx | Lea | Add | Sub | And | Or | Xor | Cmp | Test
+        );
+        (computes || self.op().is_shift()) && self.operands().iter().all(is_plain)
+    }
+
+    pub fn same_code(&self, other: &Step) -> bool {
+        (self.instruction, self.symbols, &self.text)
+            == (other.instruction, other.symbols, &other.text)
+    }
+
+    /// Its size, taking each symbol to need 24 bits.
+    pub fn length(&self) -> usize {
+        crate::cost::length(&self.instruction) + 2 * self.symbols.iter().flatten().count()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Exit {
+    /// The last step has left the function.
+    #[default]
+    None,
+    Jump(usize),
+    Branch(Condition, usize, usize),
+    /// The entries, then where to go past their end.
+    Table(Reg, Vec<usize>, usize),
+}
+
+impl Exit {
+    pub fn targets(&self) -> SmallVec<[usize; 2]> {
+        match self {
+            Exit::None => smallvec![],
+            Exit::Jump(target) => smallvec![*target],
+            Exit::Branch(_, then, otherwise) => smallvec![*then, *otherwise],
+            Exit::Table(_, entries, default) => entries.iter().chain([default]).copied().collect(),
+        }
+    }
+
+    pub fn map_targets(&mut self, map: impl Fn(usize) -> usize) {
+        match self {
+            Exit::None => {}
+            Exit::Jump(target) => *target = map(*target),
+            Exit::Branch(_, then, otherwise) => (*then, *otherwise) = (map(*then), map(*otherwise)),
+            Exit::Table(_, entries, default) => {
+                entries.iter_mut().chain([default]).for_each(|target| *target = map(*target))
+            }
+        }
+    }
+
+    pub fn reads(&self) -> Resources {
+        match self {
+            Exit::Branch(condition, ..) => flags(condition.flags_read()),
+            Exit::Table(index, ..) => index.units().into(),
+            Exit::None | Exit::Jump(_) => 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub steps: Vec<Step>,
+    pub exit: Exit,
+    pub loc: Loc,
+    pub frequency: f32,
+    /// How often a branch goes to its first target.
+    pub probability: f32,
+}
+
+/// Blocks are in reverse post-order, but for some that later passes append.
+pub struct Code {
+    pub blocks: Vec<Block>,
+}
+
+impl Code {
+    /// How many edges from reachable blocks enter each block. The call enters the first.
+    pub fn entry_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.blocks.len()];
+        let mut pending = vec![0];
+        while let Some(block) = pending.pop() {
+            counts[block] += 1;
+            if counts[block] == 1 {
+                pending.extend(self.blocks[block].exit.targets());
+            }
+        }
+        counts
+    }
+
+    /// What is live on entry to each block.
+    pub fn liveness(&self) -> Vec<Resources> {
+        let mut live_in = vec![0; self.blocks.len()];
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (index, block) in self.blocks.iter().enumerate().rev() {
+                let live = block
+                    .steps
+                    .iter()
+                    .rfold(block.live_out(&live_in), |live, step| live & !step.writes | step.reads);
+                changed |= std::mem::replace(&mut live_in[index], live) != live;
+            }
+        }
+        live_in
+    }
+}
+
+impl Block {
+    /// Goes on with another block's steps and exit, in place of its own exit.
+    pub fn append(&mut self, mut next: Block) {
+        self.steps.append(&mut next.steps);
+        (self.exit, self.loc, self.probability) = (next.exit, next.loc, next.probability);
+    }
+
+    /// What is live after the last step.
+    pub fn live_out(&self, live_in: &[Resources]) -> Resources {
+        self.exit.targets().iter().fold(self.exit.reads(), |live, &target| live | live_in[target])
+    }
+}

@@ -1,0 +1,133 @@
+//! Loads, stores, block operations and stack objects.
+
+use sd8516_ir::{CastOp, Flags, Inst, Intrinsic, Slot, Type, Value};
+use sd8516_isa::{Op as MachineOp, Width};
+
+use super::{Legaliser, Parts, is_wide, width_of};
+use crate::lir::{Id, Op};
+use crate::registers::Class;
+use crate::template::{Base, Constant};
+
+/// `CALL` pushes this many bytes, just below the incoming arguments.
+const RETURN_ADDRESS_BYTES: i32 = 4;
+
+/// The one or two accesses, with their offsets, that cover a short block.
+fn short_block(size: u32) -> Option<&'static [(u32, Width)]> {
+    use Width::*;
+    Some(match size {
+        0 => &[],
+        1 => &[(0, Byte)],
+        2 => &[(0, Word)],
+        3 => &[(0, Word), (2, Byte)],
+        4 => &[(0, Long)],
+        5 => &[(0, Long), (4, Byte)],
+        6 => &[(0, Long), (4, Word)],
+        8 => &[(0, Long), (4, Long)],
+        _ => return None,
+    })
+}
+
+impl Legaliser<'_, '_> {
+    /// SP has no alignment, so an object that asks for one gets spare room and an address rounded at run time.
+    pub(super) fn place_objects(&mut self) {
+        for (index, slot) in self.source.slots.iter().enumerate() {
+            let slack = slot.align.max(1) - 1;
+            self.build
+                .function
+                .stack
+                .objects
+                .push(Slot { size: slot.size.saturating_add(slack), align: 1 });
+            let end = self
+                .build
+                .address(Constant { base: Base::Object(index as u32), offset: slack as i32 });
+            self.objects.push(self.build.with_number(MachineOp::And, end, !slack));
+        }
+    }
+
+    /// A narrow load extends as its users want, which makes their extensions vanish.
+    pub(super) fn load(&mut self, value: Value, address: Value) -> Parts {
+        let (source, address) = (self.source, self.low(address));
+        let (ty, volatile) = (source.ty(value), source[value].flags.contains(Flags::VOLATILE));
+        let mut class = Class::holding(ty.bits());
+        let mut signed = false;
+        if let Some(extension) = self.extensions[value].filter(|_| ty.bits() < 32) {
+            signed = matches!(source.inst(extension), Inst::Cast(CastOp::SExt, _));
+            if self.use_counts[value] == 1 {
+                class = Class::holding(source.ty(extension).bits());
+            }
+        }
+        let low = self.build.load(address, width_of(ty), signed, class, volatile);
+        if is_wide(ty) {
+            let next = self.build.with_number(MachineOp::Add, address, 4);
+            return [low, self.build.load(next, Width::Long, false, class, volatile)];
+        }
+        [if ty.bits() < 32 { self.build.half(low, false) } else { low }; 2]
+    }
+
+    pub(super) fn store(&mut self, address: Id, offset: u32, ty: Type, [low, high]: Parts) {
+        self.build.store(address, offset, width_of(ty), low);
+        if is_wide(ty) {
+            self.build.store(address, offset + 4, Width::Long, high);
+        }
+    }
+
+    /// The two blocks may overlap.
+    pub(super) fn copy(&mut self, to: Id, from: Id, count: Id) {
+        let Some(accesses) = self.build.function.number(count).and_then(short_block) else {
+            self.build.push(Op::Block(MachineOp::Memcopy), Class::Half, &[to, from, count]);
+            return;
+        };
+        let load = |&(offset, width): &(u32, Width)| {
+            let address = self.build.with_number(MachineOp::Add, from, offset);
+            self.build.load(address, width, false, Class::holding(width.bits()), false)
+        };
+        let values: Vec<_> = accesses.iter().map(load).collect();
+        for (&(offset, width), value) in accesses.iter().zip(values) {
+            self.build.store(to, offset, width, value);
+        }
+    }
+
+    fn fill(&mut self, to: Id, byte: Id, count: Id) {
+        let function = &self.build.function;
+        let (Some(byte), Some(accesses)) =
+            (function.number(byte), function.number(count).and_then(short_block))
+        else {
+            self.build.push(Op::Block(MachineOp::Memfill), Class::Half, &[to, byte, count]);
+            return;
+        };
+        for &(offset, width) in accesses {
+            let value =
+                self.build.number(Class::holding(width.bits()), (byte & 0xFF) * 0x0101_0101);
+            self.build.store(to, offset, width, value);
+        }
+    }
+
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Option<Id> {
+        let args: Vec<_> = args.iter().map(|&arg| self.low(arg)).collect();
+        let incoming = |offset| Constant { base: Base::Incoming, offset };
+        if let Intrinsic::Alloca | Intrinsic::StackRestore = intrinsic {
+            self.build.function.stack.dynamic = true;
+        }
+        match intrinsic {
+            Intrinsic::MemCopy | Intrinsic::MemMove => self.copy(args[0], args[1], args[2]),
+            Intrinsic::MemSet => self.fill(args[0], args[1], args[2]),
+            Intrinsic::VaStart => {
+                let first = self.build.address(incoming(self.named_stack_bytes as i32));
+                self.build.store(args[0], 0, Width::Long, first);
+            }
+            Intrinsic::Alloca => return Some(self.build.push(Op::Alloca, Class::Pair, &args)),
+            Intrinsic::StackSave => return Some(self.build.push(Op::ReadSp, Class::Pair, &[])),
+            Intrinsic::StackRestore => _ = self.build.push(Op::WriteSp, Class::Half, &args),
+            Intrinsic::FrameAddress => {
+                return Some(self.build.address(incoming(-RETURN_ADDRESS_BYTES)));
+            }
+            Intrinsic::ReturnAddress => {
+                let place = self.build.address(incoming(-RETURN_ADDRESS_BYTES));
+                return Some(self.build.load(place, Width::Long, false, Class::Pair, false));
+            }
+            Intrinsic::Trap => self.trap(),
+            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {}
+        }
+        None
+    }
+}

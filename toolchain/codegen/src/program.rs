@@ -1,0 +1,213 @@
+//! What is decided across a module's functions: the order to compile them in, their conventions, the registers that
+//! they destroy, and which variables go in bank 0.
+
+use rustc_hash::FxHashSet;
+use sd8516_ir::{
+    Attributes, Definition, Id, Inst, Linkage, Loc, Module, Passing, Signature, SymbolId, Table,
+};
+
+use crate::abi::Convention;
+use crate::registers::{CALLER_SAVED, Units};
+use crate::{Error, Goal, Options};
+
+/// How much of bank 0 variables may claim. Code, the heap and assembly at fixed addresses want it too.
+const NEAR_BYTES: u32 = 24 * 1024;
+
+#[derive(Clone, Default)]
+struct Facts {
+    /// Something other than a direct call with the right arguments refers to it.
+    escapes: bool,
+    references: u32,
+    near: bool,
+    clobbers: Option<Units>,
+    callees: Vec<SymbolId>,
+}
+
+pub struct Program<'m> {
+    pub module: &'m Module,
+    pub goal: Goal,
+    facts: Table<SymbolId, Facts>,
+    /// The helpers called so far. They are numbered after the module's symbols.
+    helpers: Vec<&'static str>,
+    asm_statements: u32,
+}
+
+/// Whether a call puts its arguments where the definition looks for them under any convention.
+fn agree(call: &Signature, definition: &Signature) -> bool {
+    let shape = |signature: &Signature| -> Vec<_> {
+        signature
+            .params
+            .iter()
+            .map(|param| (param.ty.bits(), matches!(param.passing, Passing::ByVal { .. })))
+            .collect()
+    };
+    (call.variadic, definition.variadic) == (None, None)
+        && call.result == definition.result
+        && shape(call) == shape(definition)
+}
+
+impl<'m> Program<'m> {
+    pub fn new(module: &'m Module, options: &Options) -> Program<'m> {
+        let facts = Table::filled(module.symbols.len(), Facts::default());
+        let mut program =
+            Program { module, goal: options.goal, facts, helpers: Vec::new(), asm_statements: 0 };
+        program.find_references();
+        if options.whole_program {
+            program.choose_near_variables();
+        }
+        program
+    }
+
+    fn find_references(&mut self) {
+        let module = self.module;
+        let mut assembly: Vec<&str> = module.assembly.iter().map(String::as_str).collect();
+        // Each direct call takes back the one reference that it makes.
+        let mut other_references: Table<SymbolId, i64> = Table::filled(module.symbols.len(), 0);
+        for (id, symbol) in module.symbols.entries() {
+            match &symbol.definition {
+                Definition::Alias(target) => other_references[*target] += 1,
+                Definition::Variable(variable) => {
+                    variable
+                        .data
+                        .iter()
+                        .flat_map(|data| &data.relocations)
+                        .for_each(|r| other_references[r.symbol] += 1);
+                }
+                Definition::Function(function) => {
+                    function.for_each_use(|value| {
+                        if let Inst::Symbol(target, _) = *function.inst(value) {
+                            other_references[target] += 1;
+                            self.facts[target].references += 1;
+                        }
+                    });
+                    for value in function.insts() {
+                        match function.inst(value) {
+                            Inst::Asm(asm) => assembly.push(&asm.template),
+                            Inst::Call(call) => {
+                                let Some(callee) = function.as_symbol(call.callee) else {
+                                    continue;
+                                };
+                                self.facts[id].callees.push(callee);
+                                let agrees = module[callee]
+                                    .function()
+                                    .is_some_and(|f| agree(&call.signature, &f.signature));
+                                other_references[callee] -= i64::from(agrees);
+                            }
+                            _ => {}
+                        }
+                    }
+                }
+            }
+        }
+        let is_separator = |c: char| !(c.is_alphanumeric() || "_.".contains(c));
+        let in_assembly: FxHashSet<_> =
+            assembly.iter().flat_map(|text| text.split(is_separator)).collect();
+        for (id, symbol) in module.symbols.entries() {
+            let is_special = symbol.function().is_none_or(|function| {
+                function.attributes.intersects(
+                    Attributes::INTERRUPT | Attributes::NAKED | Attributes::RETURNS_TWICE,
+                )
+            });
+            // Calls of helpers appear only during legalisation.
+            let may_be_helper = symbol.name.starts_with("__");
+            self.facts[id].escapes = symbol.linkage != Linkage::Private
+                || symbol.used
+                || is_special
+                || may_be_helper
+                || other_references[id] > 0
+                || in_assembly.contains(symbol.name.as_str());
+        }
+    }
+
+    /// The variables with the most references for their size get 16-bit addresses.
+    fn choose_near_variables(&mut self) {
+        let movable = self.module.symbols.entries().filter(|(_, symbol)| {
+            symbol.is_emitted() && symbol.is_final() && symbol.section.is_none()
+        });
+        let mut sizes: Vec<_> = movable
+            .filter_map(|(id, symbol)| {
+                Some((id, symbol.variable()?.size.saturating_add(symbol.align)))
+            })
+            .collect();
+        sizes.retain(|&(id, _)| self.facts[id].references > 0);
+        sizes.sort_by_key(|&(id, size)| size / self.facts[id].references);
+        let mut room = NEAR_BYTES;
+        for (id, size) in sizes {
+            if let Some(rest) = room.checked_sub(size) {
+                (room, self.facts[id].near) = (rest, true);
+            }
+        }
+    }
+
+    /// The functions to emit, each after its callees unless they call it back.
+    pub fn callees_first(&self) -> Vec<SymbolId> {
+        let is_wanted =
+            |id: SymbolId| self.module[id].is_emitted() && self.module[id].function().is_some();
+        let mut seen = Table::<SymbolId, bool>::filled(self.facts.len(), false);
+        let mut pending: Vec<_> = self.facts.ids().rev().map(|id| (id, false)).collect();
+        let mut order = Vec::new();
+        while let Some((id, callees_done)) = pending.pop() {
+            if callees_done {
+                order.push(id);
+            } else if is_wanted(id) && !std::mem::replace(&mut seen[id], true) {
+                pending.push((id, true));
+                pending.extend(self.facts[id].callees.iter().rev().map(|&callee| (callee, false)));
+            }
+        }
+        order
+    }
+
+    pub fn convention(&self, function: SymbolId) -> Convention {
+        match self.facts.get(function.index()) {
+            Some(facts) if !facts.escapes && self.goal != Goal::Debug => Convention::Private,
+            _ => Convention::Standard,
+        }
+    }
+
+    /// What a call destroys. The callee is `None` if it is not known.
+    pub fn clobbers(&self, callee: Option<SymbolId>) -> Units {
+        callee.and_then(|id| self.facts.get(id.index())?.clobbers).unwrap_or(CALLER_SAVED)
+    }
+
+    /// Records what a compiled function writes. Only a private one is sure not to be replaced by the linker,
+    /// and assembly may leave for code that nobody has looked at.
+    pub fn set_clobbers(&mut self, function: SymbolId, written: Units) {
+        let symbol = &self.module[function];
+        if symbol.linkage == Linkage::Private
+            && symbol.function().is_some_and(|f| !f.attributes.contains(Attributes::NAKED))
+        {
+            self.facts[function].clobbers = Some(written & CALLER_SAVED);
+        }
+    }
+
+    pub fn is_near(&self, symbol: SymbolId) -> bool {
+        self.facts.get(symbol.index()).is_some_and(|facts| facts.near)
+    }
+
+    pub fn helper(&mut self, name: &'static str) -> SymbolId {
+        let number = self.helpers.iter().position(|&known| known == name).unwrap_or_else(|| {
+            self.helpers.push(name);
+            self.helpers.len() - 1
+        });
+        SymbolId::new(self.module.symbols.len() + number)
+    }
+
+    pub fn name(&self, symbol: SymbolId) -> &str {
+        match symbol.index().checked_sub(self.module.symbols.len()) {
+            Some(helper) => self.helpers[helper],
+            None => &self.module[symbol].name,
+        }
+    }
+
+    /// For `%=` in inline assembly.
+    pub fn unique_number(&mut self) -> u32 {
+        self.asm_statements += 1;
+        self.asm_statements
+    }
+
+    pub fn error(&self, loc: Loc, message: impl Into<String>) -> Error {
+        let file =
+            self.module.files.get(usize::from(loc.file)).unwrap_or(&self.module.name).clone();
+        Error { message: message.into(), file, line: loc.line, column: loc.column.into() }
+    }
+}
