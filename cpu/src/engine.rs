@@ -1,7 +1,11 @@
 //! Runs the processor up to a deadline, on whichever engine suits each stretch of code.
 
 use crate::interpreter::{Pause, Steps, interpret, run_carefully, serve_interrupt};
+use crate::translator::Translator;
 use crate::{Activity, Bus, Cpu, Memory, Stop, Watch};
+
+/// When translated code outgrows this, all of it is dropped, and what is still hot is translated again.
+const MOST_TRANSLATED_BYTES: usize = 32 << 20;
 
 /// Without the `translator` feature, or on a host that Cranelift does not know, every kind interprets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,17 +22,25 @@ pub enum EngineKind {
 pub struct Engine {
     kind: EngineKind,
     steps: Steps,
+    translator: Option<Translator>,
     /// The memory that `steps` came from.
     memory_identity: u64,
 }
 
 impl Engine {
     pub fn new(kind: EngineKind) -> Engine {
-        Engine { kind, steps: Steps::new(), memory_identity: 0 }
+        let translator =
+            Translator::new(kind == EngineKind::JitEager).filter(|_| kind != EngineKind::Interp);
+        Engine { kind, steps: Steps::new(), translator, memory_identity: 0 }
     }
 
     pub fn kind(&self) -> EngineKind {
         self.kind
+    }
+
+    /// The host memory that translated code takes up now.
+    pub fn translated_bytes(&self) -> usize {
+        self.translator.as_ref().map_or(0, Translator::mapped_bytes)
     }
 
     /// Runs whole instructions until `cpu.cycles >= deadline`. A waiting processor skips straight there.
@@ -52,12 +64,7 @@ impl Engine {
             let result = if cpu.interrupt_is_due() {
                 serve_interrupt(cpu, memory, bus)
             } else {
-                match interpret::<false>(&mut self.steps, cpu, memory, deadline, |_| false) {
-                    Pause::Asked => Ok(()),
-                    Pause::Refused(number) => {
-                        run_carefully(cpu, memory, bus, &self.steps.all[number])
-                    }
-                }
+                self.advance(cpu, memory, bus, deadline)
             };
             if let Err(stop) = result {
                 return stop;
@@ -65,8 +72,34 @@ impl Engine {
         }
     }
 
+    fn advance(
+        &mut self,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        deadline: u64,
+    ) -> Result<(), Stop> {
+        let pause = match &mut self.translator {
+            Some(translator) => translator.advance(&mut self.steps, cpu, memory, bus, deadline),
+            None => interpret::<false>(&mut self.steps, cpu, memory, deadline, |_| false),
+        };
+        let Pause::Refused(number) = pause else { return Ok(()) };
+        let step = &mut self.steps.all[number];
+        if run_carefully(cpu, memory, bus, step)?
+            && step.profile.note_slow_store()
+            && let Some(translator) = &mut self.translator
+        {
+            // Its next translation calls out for the store, instead of leaving the region.
+            translator.invalidate(&(step.address()..step.address() + 1), &mut self.steps);
+        }
+        Ok(())
+    }
+
     fn drop_stale_code(&mut self, memory: &mut Memory) {
-        if self.memory_identity != memory.identity || self.steps.is_full() {
+        if self.memory_identity != memory.identity
+            || self.steps.is_full()
+            || self.translated_bytes() > MOST_TRANSLATED_BYTES
+        {
             if self.memory_identity != 0 {
                 *self = Engine::new(self.kind);
             }
@@ -74,6 +107,9 @@ impl Engine {
         }
         while let Some(changed) = memory.stale_code.pop() {
             self.steps.invalidate(&changed);
+            if let Some(translator) = &mut self.translator {
+                translator.invalidate(&changed, &mut self.steps);
+            }
             memory.unwatch(changed, Watch::CODE);
         }
     }

@@ -13,6 +13,9 @@ mod operands;
 mod semantics;
 #[cfg(feature = "translator")]
 mod translator;
+#[cfg(not(feature = "translator"))]
+#[path = "no_translator.rs"]
+mod translator;
 
 pub use bus::{Bus, Drawn, Fault, NoDevices, Stop};
 pub use cpu::{Activity, Cpu};

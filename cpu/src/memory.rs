@@ -231,6 +231,11 @@ impl Memory {
         self.block[BYTES_OFFSET..][indexes(&span)].copy_from_slice(bytes);
     }
 
+    #[inline]
+    pub(crate) fn is_written(&self, address: u32) -> bool {
+        self.chunks[((address & ADDRESS_MASK) / CHUNK_BYTES) as usize].written
+    }
+
     /// The flags on any of `length` bytes from `address`.
     #[inline]
     pub(crate) fn watches_at(&self, address: u32, length: u32) -> Watch {
@@ -295,11 +300,6 @@ impl Memory {
     #[inline]
     pub(crate) fn scratch<const N: usize>(&mut self) -> &mut [u8; N] {
         self.block[..BYTES_OFFSET].last_chunk_mut().expect("the block is longer")
-    }
-
-    #[inline]
-    pub(crate) fn is_written(&self, address: u32) -> bool {
-        self.chunks[((address & ADDRESS_MASK) / CHUNK_BYTES) as usize].written
     }
 
     /// A range around `sp` in which stores need no test at all. It is empty if there is none.

@@ -17,6 +17,7 @@ struct Devices<'a> {
     cycles: u32,
     /// The first address and the length of what it stored to control registers.
     controlled: Option<(u32, u32)>,
+    stored_slowly: bool,
 }
 
 impl SlowWay for Devices<'_> {
@@ -37,6 +38,7 @@ impl SlowWay for Devices<'_> {
             let first = self.controlled.map_or(at, |(first, _)| first);
             self.controlled = Some((first, (at.wrapping_sub(first) & ADDRESS_MASK) + length));
         }
+        self.stored_slowly |= Watch::OBSERVED.contains(watches) && memory.is_written(at);
         land_store(
             memory,
             self.bus,
@@ -93,7 +95,12 @@ impl<'a> Careful<'a> {
         bus: &'a mut dyn Bus,
         cycles: u32,
     ) -> Careful<'a> {
-        Values { cpu, memory, slow_way: Devices { bus, cycles, controlled: None }, spent: 0 }
+        Values {
+            cpu,
+            memory,
+            slow_way: Devices { bus, cycles, controlled: None, stored_slowly: false },
+            spent: 0,
+        }
     }
 
     fn finish(self, next: u32, extra_cycles: u32) -> Result<(), Stop> {
@@ -166,12 +173,13 @@ impl<'a> Careful<'a> {
     }
 }
 
+/// Tells whether the instruction stored to a line that stays closed, yet neither ended the run nor changed code.
 pub(crate) fn run_carefully(
     cpu: &mut Cpu,
     memory: &mut Memory,
     bus: &mut dyn Bus,
     step: &Step,
-) -> Result<(), Stop> {
+) -> Result<bool, Stop> {
     if step.address() < GUARDED_BYTES && cpu.control.contains(Status::GUARD) {
         return Err(Stop::Fault(Fault::NullJump));
     }
@@ -188,7 +196,8 @@ pub(crate) fn run_carefully(
             }
         };
     path.cpu.instructions += 1;
-    path.finish(next, extra_cycles)
+    let stored_slowly = path.slow_way.stored_slowly;
+    path.finish(next, extra_cycles).map(|()| stored_slowly)
 }
 
 /// Enters the handler of the lowest raised line.

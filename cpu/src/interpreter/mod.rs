@@ -4,11 +4,13 @@
 
 mod careful;
 mod handlers;
+mod profile;
 mod steps;
 mod values;
 
 pub(crate) use self::careful::{run_carefully, serve_interrupt};
 use self::handlers::Outcome;
+pub(crate) use self::profile::Profile;
 pub(crate) use self::steps::{Key, Steps};
 #[cfg(feature = "translator")]
 pub(crate) use self::{
@@ -33,7 +35,7 @@ pub(crate) fn interpret<const PROFILE: bool>(
     cpu: &mut Cpu,
     memory: &mut Memory,
     deadline: u64,
-    mut stop_at: impl FnMut(&mut steps::Step) -> bool,
+    stop_at: impl Fn(&Profile) -> bool,
 ) -> Pause {
     let mode = Key::of(cpu);
     let (mut cycles, mut instructions) = (cpu.cycles, cpu.instructions);
@@ -62,7 +64,7 @@ pub(crate) fn interpret<const PROFILE: bool>(
             cycles += u64::from(step.cycles) + u64::from(extra_cycles);
             instructions += 1;
             number = steps.find(mode.at(target), memory);
-            if PROFILE && stop_at(&mut steps.all[number]) {
+            if PROFILE && stop_at(&steps.all[number].profile) {
                 break Pause::Asked;
             }
         } else if outcome == Outcome::LINK {

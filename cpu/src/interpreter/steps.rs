@@ -5,6 +5,7 @@ use std::ops::Range;
 use sd8516_isa::{ADDRESS_MASK, Flow, GUARDED_BYTES, MAX_LENGTH, Op, Status, Width, decode};
 
 use super::handlers::{self, Handler};
+use super::profile::Profile;
 use crate::memory::zeroed;
 use crate::operands::{Operands, Shape, Source, prepare};
 use crate::{Cpu, Memory, Watch};
@@ -62,22 +63,6 @@ pub(crate) struct Step {
     pub profile: Profile,
 }
 
-/// What the translator wants to know of an instruction.
-#[derive(Clone, Copy, Default)]
-#[cfg_attr(not(feature = "translator"), allow(dead_code))]
-pub(crate) struct Profile {
-    /// How often it was interpreted.
-    pub runs: u32,
-    /// How often its bytes have changed.
-    pub rewrites: u8,
-    /// It has stored to a line that stays closed.
-    pub stores_slowly: bool,
-    /// Some region holds it, or soon will.
-    pub covered: bool,
-    /// Falls while entering translated code here gains nothing.
-    pub credit: i16,
-}
-
 impl Step {
     #[inline(always)]
     pub fn address(&self) -> u32 {
@@ -94,7 +79,7 @@ impl Step {
             kind: Kind::Link,
             length: 0,
             cycles: 0,
-            profile: Profile { rewrites, ..Profile::default() },
+            profile: Profile::new(rewrites),
         }
     }
 
@@ -166,9 +151,11 @@ impl Steps {
     }
 
     #[cfg(feature = "translator")]
-    pub fn decoded_mut(&mut self, key: Key) -> Option<&mut Step> {
-        Some(&mut self.all[self.numbers[key.index()] as usize])
-            .filter(|step| step.kind != Kind::Link)
+    pub fn update_profile(&mut self, key: Key, change: impl FnOnce(&mut Profile)) {
+        let step = &mut self.all[self.numbers[key.index()] as usize];
+        if step.kind != Kind::Link {
+            change(&mut step.profile);
+        }
     }
 
     #[cold]

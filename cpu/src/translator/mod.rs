@@ -1,1 +1,216 @@
-//! The translator.
+//! Translates hot guest code to the host's own, through Cranelift.
+//!
+//! `region` chooses the code, `plan` places its tests, `emit` builds its IR through the data path in `path`, and
+//! `catalogue` keeps the results. Translated code never faults, ends a run or passes a deadline: it returns just
+//! before the instruction that might, with the whole state in place, and the interpreter takes over.
+
+mod abi;
+mod alu;
+mod catalogue;
+mod compiler;
+mod effects;
+mod emit;
+mod join;
+mod path;
+mod plan;
+mod region;
+mod state;
+
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, Sender};
+
+use self::catalogue::Catalogue;
+use self::compiler::{Code, Compiler, Translation};
+use self::region::{Region, runs_to_settle};
+use crate::interpreter::{Key, Pause, Profile, Steps, interpret};
+use crate::{Bus, Cpu, Memory};
+
+const CELL_COUNT: usize = 1 << 17;
+
+/// How many cycles the interpreter runs between looks for finished translations.
+const POLL_CYCLES: u64 = 10_000;
+
+/// Entering translated code costs about as much as interpreting this many instructions.
+const WORTHWHILE_INSTRUCTIONS: u64 = 8;
+
+/// What only a program with hot code pays for.
+struct Backend {
+    compiler: Compiler,
+    background: Option<(Sender<(u32, Region)>, Receiver<Translation>)>,
+    unfinished: u32,
+    catalogue: Catalogue,
+    trampoline: Code,
+    _empty_region: Code,
+}
+
+impl Backend {
+    fn new(eager: bool) -> Option<Backend> {
+        let cells = vec![0; CELL_COUNT].into_boxed_slice();
+        let mut compiler = Compiler::new(cells.as_ptr().expose_provenance())?;
+        let (trampoline, empty_region) = (compiler.trampoline()?, compiler.empty_region()?);
+        let background = if eager { None } else { compiler.in_background() };
+        let catalogue = Catalogue::new(cells, empty_region.address());
+        Some(Backend {
+            compiler,
+            background,
+            unfinished: 0,
+            catalogue,
+            trampoline,
+            _empty_region: empty_region,
+        })
+    }
+
+    fn translate(&mut self, region: Region, steps: &mut Steps) {
+        let id = self.catalogue.announce(&region, steps);
+        match &self.background {
+            Some((requests, _)) => {
+                self.unfinished += u32::from(requests.send((id, region)).is_ok())
+            }
+            None => self.catalogue.install(self.compiler.translate(id, &region), steps),
+        }
+    }
+
+    #[inline]
+    fn install_finished(&mut self, steps: &mut Steps) {
+        while self.unfinished > 0
+            && let Some(translation) =
+                self.background.as_ref().and_then(|(_, results)| results.try_recv().ok())
+        {
+            self.unfinished -= 1;
+            self.catalogue.install(translation, steps);
+        }
+    }
+
+    #[allow(unsafe_code)]
+    #[inline]
+    fn enter(
+        &mut self,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        deadline: u64,
+    ) -> Option<u32> {
+        let code = std::ptr::with_exposed_provenance(self.catalogue.code_at(Key::of(cpu))?);
+        // SAFETY: the compiler made the trampoline with this signature. The catalogue empties a region's cells before
+        // it unmaps the region, and nothing can reach the catalogue while translated code runs.
+        unsafe {
+            let trampoline =
+                std::mem::transmute::<usize, abi::Trampoline>(self.trampoline.address());
+            Some(abi::enter(trampoline, code, cpu, memory, bus, deadline))
+        }
+    }
+}
+
+pub(crate) struct Translator {
+    eager: bool,
+    /// `Some(None)` on a host where nothing can be translated.
+    backend: Option<Option<Backend>>,
+}
+
+impl Translator {
+    pub fn new(eager: bool) -> Option<Translator> {
+        cfg!(target_pointer_width = "64").then_some(Translator { eager, backend: None })
+    }
+
+    fn backend(&mut self) -> Option<&mut Backend> {
+        self.backend.as_mut()?.as_mut()
+    }
+
+    pub fn mapped_bytes(&self) -> usize {
+        self.backend.iter().flatten().map(|backend| backend.catalogue.mapped_bytes).sum()
+    }
+
+    pub fn invalidate(&mut self, changed: &Range<u32>, steps: &mut Steps) {
+        if let Some(backend) = self.backend() {
+            backend.catalogue.invalidate(changed, steps);
+        }
+    }
+
+    /// Runs some instructions from `cpu.ip`, translated if they can be.
+    pub fn advance(
+        &mut self,
+        steps: &mut Steps,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        deadline: u64,
+    ) -> Pause {
+        let mut pause_at = deadline;
+        if let Some(backend) = self.backend() {
+            backend.install_finished(steps);
+            if backend.unfinished > 0 {
+                pause_at = deadline.min(cpu.cycles + POLL_CYCLES);
+            }
+        }
+        let mut from_translation = false;
+        while cpu.cycles < deadline {
+            let number = steps.find(Key::of(cpu), memory);
+            if from_translation && steps.all[number].profile.covered {
+                self.note_missing_entry(&mut steps.all[number].profile);
+            }
+            if !self.wants_attention(&steps.all[number].profile) {
+                break;
+            }
+            if !steps.all[number].profile.is_entry {
+                self.translate(number, steps, memory);
+            }
+            let instructions = cpu.instructions;
+            let Some(reason) =
+                self.backend().and_then(|backend| backend.enter(cpu, memory, bus, deadline))
+            else {
+                break;
+            };
+            if reason != 0
+                && deadline - cpu.cycles < 2 * u64::from(plan::LONGEST_UNTESTED)
+                && !self.eager
+            {
+                return interpret::<false>(steps, cpu, memory, deadline, |_| false);
+            }
+            if reason & abi::OUTSIDE_WINDOW != 0 {
+                memory.centre_stack_window(cpu.sp());
+            }
+            if !self.eager {
+                steps.all[number]
+                    .profile
+                    .judge_entry(cpu.instructions - instructions >= WORTHWHILE_INSTRUCTIONS);
+            }
+            if reason != 0 {
+                break;
+            }
+            from_translation = true;
+        }
+        interpret::<true>(
+            steps,
+            cpu,
+            memory,
+            pause_at.max(cpu.cycles + 1).min(deadline),
+            |profile| self.wants_attention(profile),
+        )
+    }
+
+    #[inline(always)]
+    fn wants_attention(&self, profile: &Profile) -> bool {
+        profile.runs >= profile.attention_at || self.eager && !profile.covered
+    }
+
+    /// Translated code keeps arriving in the middle of another region, so this place needs an entry.
+    fn note_missing_entry(&mut self, profile: &mut Profile) {
+        if !profile.is_entry && self.backend().is_some_and(|backend| backend.unfinished == 0) {
+            profile.miss();
+        }
+    }
+
+    #[cold]
+    fn translate(&mut self, number: usize, steps: &mut Steps, memory: &mut Memory) {
+        let (eager, step) = (self.eager, &mut steps.all[number]);
+        let (key, settled_at) = (step.key, runs_to_settle(step));
+        step.profile.cover();
+        if step.profile.runs < settled_at {
+            step.profile.attention_at = settled_at;
+        } else if let Some(backend) = self.backend.get_or_insert_with(|| Backend::new(eager))
+            && let Some(region) = Region::around(key, steps, memory, eager)
+        {
+            backend.translate(region, steps);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Stands in for the translator in a build without it.
+
+use std::ops::Range;
+
+use crate::interpreter::{Pause, Steps};
+use crate::{Bus, Cpu, Memory};
+
+pub(crate) enum Translator {}
+
+impl Translator {
+    pub fn new(_eager: bool) -> Option<Translator> {
+        None
+    }
+
+    pub fn mapped_bytes(&self) -> usize {
+        match *self {}
+    }
+
+    pub fn invalidate(&mut self, _: &Range<u32>, _: &mut Steps) {
+        match *self {}
+    }
+
+    pub fn advance(
+        &mut self,
+        _: &mut Steps,
+        _: &mut Cpu,
+        _: &mut Memory,
+        _: &mut dyn Bus,
+        _: u64,
+    ) -> Pause {
+        match *self {}
+    }
+}

@@ -1,0 +1,172 @@
+//! Drives Cranelift, on this thread or a background one, and maps what it makes.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use cranelift_codegen::Context;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Type, Value};
+use cranelift_codegen::isa::{CallConv, OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use memmap2::{Mmap, MmapMut};
+
+use super::abi::scratch;
+use super::plan::Plan;
+use super::region::Region;
+use crate::interpreter::Key;
+
+fn signature(convention: CallConv, parameters: &[Type], results: &[Type]) -> Signature {
+    let list = |types: &[Type]| types.iter().copied().map(AbiParam::new).collect();
+    Signature { params: list(parameters), returns: list(results), call_conv: convention }
+}
+
+/// The last three results are in reverse, which on x86-64 leaves each in the register that it came in.
+pub(super) fn region_signature() -> Signature {
+    signature(CallConv::Tail, &[I32, I64, I64, I64], &[I32, I64, I64, I64])
+}
+
+pub(super) fn helper_signature(isa: &dyn TargetIsa) -> Signature {
+    signature(isa.default_call_conv(), &[I64, I32, I64, I32, I64], &[I32])
+}
+
+/// Machine code in a mapping of its own, which is never writable and executable at once.
+pub(super) struct Code {
+    mapping: Mmap,
+    start: usize,
+}
+
+impl Code {
+    /// `seed` spreads the code over the page, so that regions do not all compete for the same cache sets.
+    pub fn map(bytes: &[u8], seed: u32) -> Option<Code> {
+        let start = seed as usize * 5 % 64 * 64;
+        let mut mapping = MmapMut::map_anon(start + bytes.len()).ok()?;
+        mapping[start..].copy_from_slice(bytes);
+        Some(Code { mapping: mapping.make_exec().ok()?, start })
+    }
+
+    pub fn address(&self) -> usize {
+        self.mapping.as_ptr().expose_provenance() + self.start
+    }
+
+    pub fn mapped_bytes(&self) -> usize {
+        self.mapping.len().next_multiple_of(4096)
+    }
+}
+
+pub(super) struct Translation {
+    pub id: u32,
+    /// `None` if Cranelift refused, and the code stays with the interpreter.
+    pub bytes: Option<Vec<u8>>,
+    pub entries: Vec<Key>,
+}
+
+pub(super) struct Compiler {
+    isa: OwnedTargetIsa,
+    context: Context,
+    builder: FunctionBuilderContext,
+    cells: usize,
+}
+
+impl Compiler {
+    /// `None` on a host that Cranelift has no back end for.
+    pub fn new(cells: usize) -> Option<Compiler> {
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        // Tail calls need frame pointers.
+        for (name, value) in [
+            ("opt_level", "speed"),
+            ("enable_verifier", verify),
+            ("preserve_frame_pointers", "true"),
+            ("unwind_info", "false"),
+        ] {
+            flags.set(name, value).expect("Cranelift has this setting");
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        Some(Compiler::with_isa(isa, cells))
+    }
+
+    fn with_isa(isa: OwnedTargetIsa, cells: usize) -> Compiler {
+        Compiler { isa, context: Context::new(), builder: FunctionBuilderContext::new(), cells }
+    }
+
+    pub fn translate(&mut self, id: u32, region: &Region) -> Translation {
+        let plan = Plan::new(region);
+        super::emit::emit(
+            &mut self.context.func,
+            &mut self.builder,
+            &*self.isa,
+            region,
+            &plan,
+            self.cells,
+        );
+        let entries = plan.entries(region).map(|node| region.nodes[node].step.key).collect();
+        Translation { id, bytes: self.finish(), entries }
+    }
+
+    fn finish(&mut self) -> Option<Vec<u8>> {
+        let compiled = self.context.compile(&*self.isa, &mut Default::default());
+        debug_assert!(compiled.is_ok(), "{:?}", compiled.as_ref().err());
+        let bytes = compiled
+            .ok()
+            .filter(|code| code.buffer.relocs().is_empty())
+            .map(|code| code.code_buffer().to_vec());
+        self.context.clear();
+        bytes
+    }
+
+    fn small_function(
+        &mut self,
+        signature: Signature,
+        body: impl FnOnce(&mut FunctionBuilder, &[Value]),
+    ) -> Option<Code> {
+        self.context.func.signature = signature;
+        let mut code = FunctionBuilder::new(&mut self.context.func, &mut self.builder);
+        let block = code.create_block();
+        code.append_block_params_for_function_params(block);
+        code.switch_to_block(block);
+        let parameters = code.block_params(block).to_vec();
+        body(&mut code, &parameters);
+        code.seal_all_blocks();
+        code.finalize(self.isa.frontend_config());
+        Code::map(&self.finish()?, 0)
+    }
+
+    /// See [`super::abi::Trampoline`].
+    pub fn trampoline(&mut self) -> Option<Code> {
+        let from_rust = signature(self.isa.default_call_conv(), &[I32, I64, I64, I64, I64], &[I32]);
+        self.small_function(from_rust, |code, parameters| {
+            let callee = code.import_signature(region_signature());
+            let call = code.ins().call_indirect(callee, parameters[4], &parameters[..4]);
+            let &[key, sp, budget, origin] = code.inst_results(call) else {
+                unreachable!("regions return four values")
+            };
+            for (value, place) in [(budget, scratch::FINAL_BUDGET), (sp, scratch::FINAL_SP)] {
+                code.ins().store(
+                    MemFlagsData::new().with_notrap(),
+                    value,
+                    origin,
+                    scratch::from_origin(place),
+                );
+            }
+            code.ins().return_(&[key]);
+        })
+    }
+
+    /// The region of no instructions, which every empty cell names.
+    pub fn empty_region(&mut self) -> Option<Code> {
+        self.small_function(region_signature(), |code, values| {
+            code.ins().return_(&[values[0], values[3], values[2], values[1]]);
+        })
+    }
+
+    /// Starts a thread that translates until the returned sender is dropped.
+    pub fn in_background(&self) -> Option<(Sender<(u32, Region)>, Receiver<Translation>)> {
+        let ((requests, inbox), (outbox, results)) = (channel::<(u32, Region)>(), channel());
+        let mut compiler = Compiler::with_isa(self.isa.clone(), self.cells);
+        let work = move || {
+            inbox.iter().try_for_each(|(id, region)| outbox.send(compiler.translate(id, &region)))
+        };
+        std::thread::Builder::new().name("translator".into()).spawn(work).ok()?;
+        Some((requests, results))
+    }
+}
