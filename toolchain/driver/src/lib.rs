@@ -1,1 +1,69 @@
-//! Runs the stages of the sd8516 toolchain.
+//! The driver: turns flags into [`Options`], and runs the stages that they ask for.
+//!
+//! [`Build`] works in memory, for `sd8516 run` and for build scripts. [`run_tool`] adds the output files of
+//! `cc`, `as`, `ld` and `llc`. The C library comes in as a [`Runtime`], because this crate builds it.
+
+mod build;
+mod commands;
+mod depend;
+mod files;
+mod flags;
+mod input;
+mod library;
+mod messages;
+mod options;
+mod pending;
+mod preprocessed;
+mod program;
+mod tool;
+
+pub use build::Build;
+pub use files::{same_file, write_output};
+pub use options::{Flavour, Options, parse_size};
+pub use sd8516_object as object;
+pub use tool::run_tool;
+
+use std::fmt;
+
+/// What C programs are built with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Runtime {
+    /// Names and texts, for `#include <...>` and the assembler's `.include`.
+    pub headers: &'static [(&'static str, &'static str)],
+    /// The object that defines `_start`.
+    pub start: &'static [u8],
+    /// An archive: the C library, the compiler's helpers and the game library.
+    pub library: &'static [u8],
+}
+
+/// Messages for the user, ready to print. They end in a line break.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(String);
+
+impl Error {
+    /// A message that concerns no line of source.
+    pub fn new(message: impl fmt::Display) -> Self {
+        let diagnostic = sd8516_diagnostics::Diagnostic::error(
+            sd8516_diagnostics::Span::NONE,
+            message.to_string(),
+        );
+        Self(sd8516_diagnostics::SourceMap::new().render(&diagnostic, false))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The same text, so that a build script's `unwrap` is readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}
+
+type Result<T> = std::result::Result<T, Error>;

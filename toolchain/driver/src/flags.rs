@@ -1,0 +1,339 @@
+//! The command line. Flags follow GCC's conventions, which no argument parser's grammar covers.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use sd8516_diagnostics::did_you_mean;
+
+use crate::input::{Input, Language};
+use crate::options::{Flavour, Options, Query, Stage, parse_size};
+use crate::pending::cfront::MacroOption;
+use crate::pending::opt::Level;
+use crate::{Error, Result, depend, files};
+
+const TARGET: &str = "sd8516";
+const MOST_RESPONSE_FILES: usize = 1000;
+
+/// How a flag takes its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Takes {
+    Nothing,
+    /// `-Idir` or `-I dir`.
+    Joined,
+    /// `--name=value` or `--name value`.
+    Equals,
+}
+
+/// The stages that a flag is passed on to.
+#[derive(Clone, Copy, PartialEq)]
+enum For {
+    Driver,
+    Compile,
+    Link,
+    Both,
+}
+
+type Action = fn(&mut Options, &str) -> std::result::Result<(), &'static str>;
+
+/// Each row is a flag's names, its value, its stages, and statements that act on `$options` and `$value`.
+macro_rules! flags {
+    (|$options:ident, $value:ident| $($($name:literal)|+ $takes:ident $stages:ident => $action:expr;)*) => {
+        &[$((&[$($name),+], Takes::$takes, For::$stages, |$options, $value| {
+            let _ = (&$options, $value);
+            $action;
+            Ok(())
+        })),*]
+    };
+}
+
+const FLAGS: &[(&[&str], Takes, For, Action)] = flags! { |o, value|
+    "--help" | "-help" | "-h"   Nothing Driver => o.query = Some(Query::Help);
+    "--version" | "-V"          Nothing Driver => o.query = Some(Query::Version);
+    "-dumpversion"              Nothing Driver => o.query = Some(Query::VersionNumber);
+    "-dumpmachine"              Nothing Driver => o.query = Some(Query::Target);
+    "-###"                      Nothing Driver => o.query = Some(Query::Commands);
+    "-v" | "--verbose"          Nothing Driver => o.verbose = true;
+    "--target" | "-target" | "-mtriple" | "--mtriple" | "-march" | "-mcpu" Equals Driver => check_target(value)?;
+    "-fdiagnostics-color" | "-fcolor-diagnostics" | "-fdiagnostics-color=always" Nothing Driver => o.colour = Some(true);
+    "-fno-diagnostics-color" | "-fno-color-diagnostics" | "-fdiagnostics-color=never" Nothing Driver => o.colour = Some(false);
+
+    "-E"                        Nothing Driver => o.stage = Stage::Preprocess;
+    "-fsyntax-only"             Nothing Driver => o.stage = o.stage.min(Stage::Check);
+    "-S"                        Nothing Driver => o.stage = o.stage.min(Stage::Assembly);
+    "-c"                        Nothing Driver => o.stage = o.stage.min(Stage::Object);
+    "-filetype" | "--filetype"  Equals  Driver => o.stage = file_type(value)?;
+    "-emit-llvm"                Nothing Compile => o.emit_llvm = true;
+    "-x"                        Joined  Driver => o.language = Language::from_flag(value)?;
+    "--output"                  Equals  Driver => o.output = Some(value.into());
+    "-o"                        Joined  Driver => o.output = Some(value.into());
+
+    "-M" | "-MM"                Nothing Compile => (o.rules.only, o.stage) = (true, Stage::Preprocess);
+    "-MD" | "-MMD"              Nothing Compile => o.rules.also = true;
+    "-MP"                       Nothing Compile => o.rules.phony_headers = true;
+    "-MF"                       Joined  Compile => o.rules.file = Some(value.into());
+    "-MT"                       Joined  Compile => o.rules.targets.push(value.into());
+    "-MQ"                       Joined  Compile => o.rules.targets.push(depend::escape(value));
+
+    "-P"                        Nothing Compile => o.front.line_markers = false;
+    "-nostdinc"                 Nothing Compile => o.no_standard_headers = true;
+    "-I"                        Joined  Compile => o.front.include_dirs.push(value.into());
+    "-iquote"                   Joined  Compile => o.front.quote_dirs.push(value.into());
+    "-isystem" | "-idirafter"   Joined  Compile => o.front.system_dirs.push(value.into());
+    "-include"                  Joined  Compile => o.front.forced_includes.push(value.into());
+    "-D"                        Joined  Compile => o.front.macros.push(MacroOption::Define(value.into()));
+    "--defsym"                  Equals  Compile => o.front.macros.push(MacroOption::Define(value.into()));
+    "-U"                        Joined  Compile => o.front.macros.push(MacroOption::Undefine(value.into()));
+    "-g" | "-g1" | "-g2" | "-g3" | "-ggdb" | "-ggdb3" Nothing Compile => o.debug = true;
+    "-g0"                       Nothing Compile => o.debug = false;
+    "--listing"                 Equals  Compile => o.listing = Some(value.into());
+
+    "-O0"                       Nothing Both => o.level = Some(Level::O0);
+    "-O" | "-O1" | "-Og"        Nothing Both => o.level = Some(Level::O1);
+    "-O2" | "-O3" | "-Ofast"    Nothing Both => o.level = Some(Level::O2);
+    "-Os" | "-Oz"               Nothing Both => o.level = Some(Level::Os);
+    "-flto" | "-flto=auto" | "-flto=thin" Nothing Both => o.separate_compilation = false;
+    "-fno-lto"                  Nothing Both => o.separate_compilation = true;
+    "-fdisable-pass"            Equals  Both => o.disabled_passes.extend(value.split(',').map(String::from));
+    "-fdump-after"              Equals  Both => o.dumped_passes.extend(value.split(',').map(String::from));
+    "-fverify"                  Nothing Both => o.verify = true;
+
+    "-nostdlib"                 Nothing Link => (o.no_start, o.no_standard_library) = (true, true);
+    "-nostartfiles"             Nothing Link => o.no_start = true;
+    "-nodefaultlibs"            Nothing Link => o.no_standard_library = true;
+    "-s" | "--strip-all"        Nothing Link => o.strip = true;
+    "--print-map"               Nothing Link => o.map = Some(files::STANDARD.into());
+    "-Map" | "--Map" | "--map"  Equals  Link => o.map = Some(value.into());
+    "--oformat"                 Equals  Link => o.raw_binary = is_raw_format(value)?;
+    "--ram"                     Equals  Link => o.ram = Some(size(value)?);
+    "--stack-size" | "--stack"  Equals  Link => o.link.stack_size = Some(size(value)?);
+    "-e" | "--entry"            Equals  Link => o.link.entry = Some(value.into());
+    "-u" | "--undefined"        Equals  Link => o.link.required.push(value.into());
+    "-L"                        Joined  Link => o.library_dirs.push(value.into());
+    "-l"                        Joined  Link => o.libraries.push(value.into());
+};
+
+/// Flags that build systems pass, and that ask for what is already so or cannot matter here.
+/// Each also stands for its `-fno-` form, and may have `=value`.
+const IGNORED: &str = "-pipe -static -static-libgcc -rdynamic -no-pie -pie -pthread -gdwarf -gdwarf-4 -gdwarf-5 \
+    --gc-sections --start-group --end-group -( -) -Bstatic --as-needed --no-undefined --build-id --export-dynamic \
+    -fPIC -fpic -fPIE -fpie -fdata-sections -ffunction-sections -fomit-frame-pointer -fstrict-aliasing -fstack-protector \
+    -fstack-protector-strong -fexceptions -funwind-tables -fasynchronous-unwind-tables -fvisibility -ffast-math \
+    -fmath-errno -ffp-contract -fexcess-precision -ftrapping-math -funroll-loops -finline -finline-functions -fident \
+    -fdiagnostics-color -fdiagnostics-show-option -fmessage-length -fpermissive -ffat-lto-objects -fverbose-asm -fasm";
+
+fn check_target(value: &str) -> std::result::Result<(), &'static str> {
+    if value.split('-').next() == Some(TARGET) { Ok(()) } else { Err(TARGET) }
+}
+
+fn file_type(value: &str) -> std::result::Result<Stage, &'static str> {
+    match value {
+        "asm" => Ok(Stage::Assembly),
+        "obj" => Ok(Stage::Object),
+        _ => Err("asm or obj"),
+    }
+}
+
+fn is_raw_format(value: &str) -> std::result::Result<bool, &'static str> {
+    if matches!(value, "binary" | "elf") { Ok(value == "binary") } else { Err("binary or elf") }
+}
+
+fn size(value: &str) -> std::result::Result<u32, &'static str> {
+    let in_range = |size: &u32| (1..=sd8516_object::ADDRESS_SPACE).contains(size);
+    parse_size(value).filter(in_range).ok_or("a size up to 16M, such as 4096 or 256K")
+}
+
+fn is_ignored(flag: &str) -> bool {
+    let stem = flag.split('=').next().unwrap_or(flag).replacen("-fno-", "-f", 1);
+    IGNORED.split(' ').any(|ignored| ignored == stem)
+}
+
+/// A linker's own spelling of a flag that means something else to `cc`.
+fn as_linker_flag(word: &str) -> &str {
+    match word {
+        "-M" => "--print-map",
+        "-E" => "--export-dynamic",
+        "-S" => "--strip-all",
+        other => other,
+    }
+}
+
+/// The words that are still to be read, with response files opened as they come.
+struct Words {
+    queue: VecDeque<OsString>,
+    response_files: usize,
+}
+
+impl Words {
+    fn new(words: impl IntoIterator<Item = OsString>) -> Self {
+        Self { queue: words.into_iter().collect(), response_files: 0 }
+    }
+
+    fn next(&mut self) -> Result<Option<OsString>> {
+        while let Some(word) = self.queue.pop_front() {
+            let Some(name) = word.to_str().and_then(|word| word.strip_prefix('@')) else {
+                return Ok(Some(word));
+            };
+            self.response_files += 1;
+            if self.response_files > MOST_RESPONSE_FILES {
+                return Err(Error::new(format!(
+                    "{name}: response files include each other without end"
+                )));
+            }
+            let bytes = files::read(name.as_ref())?;
+            let text = str::from_utf8(&bytes)
+                .map_err(|_| Error::new(format!("{name}: a response file must be UTF-8")))?;
+            let words = shlex::split(&text.trim_start_matches('\u{FEFF}').replace('\r', "\n"));
+            self.insert(words.ok_or_else(|| Error::new(format!("{name}: a quote is not closed")))?);
+        }
+        Ok(None)
+    }
+
+    fn insert(&mut self, words: Vec<String>) {
+        words.into_iter().rev().for_each(|word| self.queue.push_front(word.into()));
+    }
+
+    fn value_of(&mut self, flag: &str) -> Result<String> {
+        let word =
+            self.queue.pop_front().ok_or_else(|| Error::new(format!("'{flag}' needs a value")))?;
+        word.into_string()
+            .map_err(|word| Error::new(format!("the value {word:?} of '{flag}' is not UTF-8")))
+    }
+}
+
+fn is_flag(word: &OsString) -> bool {
+    word.len() > 1 && word.as_encoded_bytes().starts_with(b"-")
+}
+
+impl Options {
+    /// Reads a tool's whole command line.
+    pub(crate) fn parse(
+        flavour: Flavour,
+        words: impl IntoIterator<Item = OsString>,
+    ) -> Result<Self> {
+        let mut options = Self { flavour, ..Self::default() };
+        let mut words = Words::new(words);
+        let mut flags_ended = false;
+        while let Some(word) = words.next()? {
+            if word == "--" && !flags_ended {
+                flags_ended = true;
+            } else if is_flag(&word) && !flags_ended {
+                options.flag(word, &mut words)?;
+            } else {
+                options
+                    .inputs
+                    .push(Input { path: PathBuf::from(word), language: options.language });
+            }
+        }
+        Ok(options)
+    }
+
+    /// Options from `cc`'s flags.
+    pub fn from_flags(flags: &[&str]) -> Result<Self> {
+        Self::parse(Flavour::Cc, flags.iter().map(OsString::from))
+    }
+
+    /// Takes `cc`'s flags out of another command's arguments. Files, `-h`, `--` and all that follows it stay,
+    /// and so do long options other than `--target` and `--stack-size`.
+    pub fn take_flags(arguments: &mut Vec<OsString>) -> Result<Self> {
+        let mut options = Self::default();
+        let mut words = Words::new(std::mem::take(arguments));
+        while let Some(word) = words.next()? {
+            let name = word.to_str().and_then(|word| word.split('=').next()).unwrap_or_default();
+            let is_ours = matches!(name, "--target" | "--stack-size")
+                || !(name.starts_with("--") || name == "-h");
+            if is_flag(&word) && is_ours {
+                options.flag(word, &mut words)?;
+            } else {
+                let rest =
+                    if word == "--" { std::mem::take(&mut words.queue) } else { VecDeque::new() };
+                arguments.extend(std::iter::once(word).chain(rest));
+            }
+        }
+        arguments.splice(0..0, options.inputs.drain(..).map(|input| input.path.into()));
+        if options.stage != Stage::Program || options.emit_llvm {
+            return Err(Error::new("-c, -S and -E make no program; use them with 'sd8516 cc'"));
+        }
+        Ok(options)
+    }
+
+    fn flag(&mut self, word: OsString, words: &mut Words) -> Result<()> {
+        let word = word
+            .into_string()
+            .map_err(|word| Error::new(format!("the flag {word:?} is not UTF-8")))?;
+        let flag = if self.flavour == Flavour::Ld { as_linker_flag(&word) } else { &word };
+        if flag == "-Xlinker"
+            || flag.starts_with("-Wl,")
+            || flag.starts_with("-Wa,")
+            || flag.starts_with("-Wp,")
+        {
+            return self.passed_on(flag, words);
+        }
+        let named = || FLAGS.iter().flat_map(|row| row.0.iter().map(move |name| (*name, row)));
+        let exact = named().find(|(name, _)| *name == flag).map(|(name, row)| (name, row, None));
+        let with_value = || {
+            let matches =
+                named().filter_map(|(name, row)| match (row.1, flag.strip_prefix(name)?) {
+                    (Takes::Joined, value) => Some((name, row, Some(value))),
+                    (Takes::Equals, rest) => Some((name, row, Some(rest.strip_prefix('=')?))),
+                    (Takes::Nothing, _) => None,
+                });
+            matches.max_by_key(|(name, ..)| name.len())
+        };
+        let Some((name, &(_, takes, stages, action), value)) = exact.or_else(with_value) else {
+            if self.front.apply_flag(flag) {
+                self.compile_words.push(flag.to_owned());
+            } else if !is_ignored(flag) {
+                let hint = did_you_mean(flag, named().map(|(name, _)| name));
+                let hint = hint.map_or(String::new(), |name| format!("; did you mean '{name}'?"));
+                return Err(Error::new(format!("unknown flag '{flag}'{hint}")));
+            }
+            return Ok(());
+        };
+        let value = match value {
+            None if takes != Takes::Nothing => Some(words.value_of(name)?),
+            given => given.map(String::from),
+        };
+        let text = value.as_deref().unwrap_or_default();
+        action(self, text)
+            .map_err(|wanted| Error::new(format!("'{name}' takes {wanted}, not '{text}'")))?;
+        let said = || std::iter::once(name.to_owned()).chain(value.clone());
+        if matches!(stages, For::Compile | For::Both) {
+            self.compile_words.extend(said());
+        }
+        if matches!(stages, For::Link | For::Both) {
+            self.link_words.extend(said());
+        }
+        Ok(())
+    }
+
+    /// `-Wl,a,b`, `-Wa,a,b`, `-Wp,a,b` or `-Xlinker a`. All stages share one set of flags.
+    fn passed_on(&mut self, flag: &str, words: &mut Words) -> Result<()> {
+        let for_linker = |flag: &str| flag == "-Xlinker" || flag.starts_with("-Wl,");
+        let mut inner = Vec::new();
+        let mut flag = flag.to_owned();
+        loop {
+            let list = if flag == "-Xlinker" {
+                vec![words.value_of(&flag)?]
+            } else {
+                flag[4..].split(',').map(String::from).collect()
+            };
+            inner.extend(list.iter().map(|word| {
+                if for_linker(&flag) { as_linker_flag(word) } else { word }.to_owned()
+            }));
+            // A flag's value may come in the next one: `-Wl,-Map -Wl,out.map`.
+            match words
+                .queue
+                .front()
+                .and_then(|next| next.to_str())
+                .filter(|next| for_linker(next) && for_linker(&flag))
+            {
+                Some(next) => flag = next.to_owned(),
+                None => break,
+            }
+            words.queue.pop_front();
+        }
+        words.insert(inner);
+        Ok(())
+    }
+}

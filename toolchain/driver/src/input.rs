@@ -1,0 +1,106 @@
+//! Input files, and what kind each is.
+
+use std::path::{Path, PathBuf};
+
+use sd8516_object::FileKind;
+
+use crate::{Error, Result, files};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    C,
+    Assembly,
+    /// Assembly that goes through the C preprocessor first.
+    AssemblyWithMacros,
+    Ir,
+}
+
+impl Language {
+    const NAMES: [(Self, &str); 4] = [
+        (Self::C, "c"),
+        (Self::Assembly, "assembler"),
+        (Self::AssemblyWithMacros, "assembler-with-cpp"),
+        (Self::Ir, "ir"),
+    ];
+
+    /// The value of `-x`.
+    pub fn from_flag(name: &str) -> std::result::Result<Option<Self>, &'static str> {
+        let found = Self::NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0);
+        if found.is_some() || name == "none" {
+            Ok(found)
+        } else {
+            Err("c, assembler, assembler-with-cpp, ir or none")
+        }
+    }
+
+    pub fn flag(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub fn from_extension(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?;
+        match extension.to_ascii_lowercase().as_str() {
+            "s" if extension == "S" => Some(Self::AssemblyWithMacros),
+            "c" | "h" | "i" => Some(Self::C),
+            "s" | "sda" | "asm" => Some(Self::Assembly),
+            "ll" => Some(Self::Ir),
+            _ => None,
+        }
+    }
+}
+
+/// A file named on the command line.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub path: PathBuf,
+    /// From `-x`.
+    pub language: Option<Language>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Source(Language),
+    Binary(FileKind),
+}
+
+/// An input that has been read.
+pub(crate) struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub kind: Kind,
+}
+
+impl Input {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), language: None }
+    }
+
+    /// `None` unless a flag or the name says that it is source. Standard input is C.
+    pub fn language(&self) -> Option<Language> {
+        let piped = files::is_standard(&self.path).then_some(Language::C);
+        self.language.or_else(|| Language::from_extension(&self.path)).or(piped)
+    }
+
+    pub fn read(&self) -> Result<File> {
+        self.with_bytes(files::read(&self.path)?)
+    }
+
+    pub fn with_bytes(&self, bytes: Vec<u8>) -> Result<File> {
+        let name = if files::is_standard(&self.path) {
+            "<stdin>".into()
+        } else {
+            self.path.to_string_lossy().into_owned()
+        };
+        if bytes.starts_with(b"BC\xC0\xDE") {
+            return Err(Error::new(format!(
+                "{name}: this is LLVM bitcode; give IR as text, with -S"
+            )));
+        }
+        let kind = FileKind::of(&bytes).map(Kind::Binary).or(self.language().map(Kind::Source)).ok_or_else(|| {
+            Error::new(format!(
+                "{name}: not C (.c), assembly (.sda, .asm, .s), IR (.ll), an object, an archive or a linked program"
+            ))
+        })?;
+        Ok(File { name, bytes, kind })
+    }
+}

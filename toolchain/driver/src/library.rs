@@ -1,0 +1,215 @@
+//! What the optimiser gets to see of libraries.
+//!
+//! A member always keeps its variables and its finished code, so that a small program links in no time.
+//! A program only borrows the bodies of those functions that gain from being compiled with their caller.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sd8516_ir::{self as ir, Definition, Function, Inst, Linkage, SymbolId};
+use sd8516_link::{Library, Module};
+use sd8516_object::{Archive, Binding, Place, SymbolKind};
+
+use crate::pending::opt::Level;
+use crate::program::carried;
+use crate::{Build, Error, Result, Runtime};
+
+/// A function of more bytes than this is too large for inlining to pay.
+const LARGEST_INLINED: u32 = 72;
+
+pub(crate) fn built_in(runtime: Runtime) -> Result<Option<Library<'static>>> {
+    if runtime.library.is_empty() {
+        return Ok(None);
+    }
+    let archive = Archive::from_bytes(runtime.library).map_err(Error::new)?;
+    Ok(Some(Library { name: "libc".to_owned(), archive }))
+}
+
+/// Adds to `program` the bodies that it should borrow from the library members among `modules`.
+pub(crate) fn import(program: ir::Module, modules: &[Module], level: Level) -> ir::Module {
+    let mut calls = library_calls(&program);
+    for symbol in modules
+        .iter()
+        .filter(|module| module.taken.is_none())
+        .flat_map(|module| module.object.exports())
+    {
+        calls.remove(symbol.name.as_str());
+    }
+    let mut loans = Vec::new();
+    for member in modules.iter().filter(|module| module.taken.is_some()) {
+        let candidates = member
+            .object
+            .symbols
+            .iter()
+            .filter(|symbol| symbol.place != Place::Undefined)
+            .filter_map(|symbol| {
+                let gets_a_callback = calls.remove(symbol.name.as_str())?;
+                let linkage = match (symbol.binding, symbol.kind) {
+                    (Binding::Global, SymbolKind::Function)
+                        if gets_a_callback && level == Level::O2 =>
+                    {
+                        Linkage::Private
+                    }
+                    (Binding::Global, SymbolKind::Function) if symbol.size <= LARGEST_INLINED => {
+                        Linkage::AvailableExternally
+                    }
+                    _ => return None,
+                };
+                Some((symbol.name.as_str(), linkage))
+            });
+        let wanted: FxHashMap<_, _> = candidates.collect();
+        if !wanted.is_empty()
+            && carried::level([&member.object]).is_some_and(|level| level != Level::O0)
+        {
+            loans.extend(
+                carried::read(&member.object).ok().and_then(|module| lend(module, &wanted)),
+            );
+        }
+    }
+    if loans.is_empty() {
+        return program;
+    }
+    let copied = loans.iter().flat_map(|module| module.symbols.iter());
+    let copied: FxHashSet<_> = copied
+        .filter(|symbol| symbol.is_emitted() && symbol.linkage == Linkage::External)
+        .map(|symbol| symbol.name.clone())
+        .collect();
+    // A program that declares a function in its own way just goes without.
+    let Ok(mut joined) = ir::link(std::iter::once(program.clone()).chain(loans).collect()) else {
+        return program;
+    };
+    joined.internalise(|name| !copied.contains(name));
+    joined
+}
+
+/// The functions that `program` calls directly but does not define, and whether one call passes a function.
+fn library_calls(program: &ir::Module) -> FxHashMap<&str, bool> {
+    let mut calls = FxHashMap::default();
+    for (_, function) in program.bodies() {
+        for value in function.insts() {
+            let Inst::Call(call) = function.inst(value) else { continue };
+            let Some(callee) = function.as_symbol(call.callee).map(|id| &program[id]) else {
+                continue;
+            };
+            if callee.is_declaration()
+                && callee.linkage == Linkage::External
+                && call.signature.variadic.is_none()
+            {
+                let mut symbols =
+                    call.args.iter().filter_map(|&argument| function.as_symbol(argument));
+                *calls.entry(callee.name.as_str()).or_default() |=
+                    symbols.any(|id| program[id].function().is_some());
+            }
+        }
+    }
+    calls
+}
+
+/// Cuts a member down to the `wanted` functions and their private helpers. One that is to be `Private` is left
+/// external for now, so that the program's calls find it.
+fn lend(mut member: ir::Module, wanted: &FxHashMap<&str, Linkage>) -> Option<ir::Module> {
+    let mut kept = FxHashSet::default();
+    for (id, symbol) in member.symbols.entries() {
+        if wanted.contains_key(symbol.name.as_str()) && symbol.linkage == Linkage::External {
+            kept.extend(stateless_closure(&member, id).into_iter().flatten());
+        }
+    }
+    if kept.is_empty() || !member.assembly.is_empty() {
+        return None;
+    }
+    for id in member.symbols.ids() {
+        let symbol = &mut member[id];
+        // Whatever the member asks to have linked, it still asks for itself.
+        symbol.used = false;
+        if !kept.contains(&id) {
+            declare_only(symbol);
+        } else if wanted.get(symbol.name.as_str()) == Some(&Linkage::AvailableExternally) {
+            symbol.linkage = Linkage::AvailableExternally;
+        }
+    }
+    Some(member)
+}
+
+/// `root` and the private symbols that it reaches, unless a copy of them would not behave as the original.
+fn stateless_closure(module: &ir::Module, root: SymbolId) -> Option<FxHashSet<SymbolId>> {
+    let (mut reached, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
+    while let Some(id) = pending.pop() {
+        let can_be_copied = match &module[id].definition {
+            Definition::Function(function) => {
+                function.constructor.or(function.destructor).is_none()
+            }
+            Definition::Variable(variable) => variable.constant,
+            Definition::Alias(_) => false,
+        };
+        if !can_be_copied {
+            return None;
+        }
+        module[id].for_each_reference(|other| {
+            if module[other].linkage == Linkage::Private && reached.insert(other) {
+                pending.push(other);
+            }
+        });
+    }
+    Some(reached)
+}
+
+fn declare_only(symbol: &mut ir::Symbol) {
+    if symbol.is_declaration() {
+        return;
+    }
+    if symbol.linkage == Linkage::Private {
+        // No C name has a space, so this meets nothing in the program.
+        symbol.name.insert_str(0, "private ");
+    }
+    symbol.linkage = Linkage::External;
+    symbol.definition = match std::mem::replace(
+        &mut symbol.definition,
+        Definition::Variable(ir::Variable::default()),
+    ) {
+        Definition::Function(function) => {
+            let mut declared = Function::new(function.signature);
+            declared.attributes = function.attributes;
+            Definition::Function(Box::new(declared))
+        }
+        Definition::Variable(variable) => {
+            Definition::Variable(ir::Variable { data: None, ..variable })
+        }
+        Definition::Alias(_) => Definition::Variable(ir::Variable::default()),
+    };
+}
+
+impl Build<'_> {
+    /// Adapts or refuses each call to the C library whose type differs from the definition's. C gets the
+    /// right types from the headers, but another compiler's IR may have a wider `int`.
+    pub(crate) fn check_library_calls(&mut self, module: ir::Module) -> Result<ir::Module> {
+        let Some(library) = built_in(self.runtime)?.filter(|_| !self.options.no_standard_library)
+        else {
+            return Ok(module);
+        };
+        let mut outline = ir::Module { name: "the C library".to_owned(), ..ir::Module::default() };
+        for name in library_calls(&module).into_keys() {
+            let member =
+                library.archive.find(name).and_then(|member| library.archive.member(member).ok());
+            let Some(member) = member.and_then(|(_, object)| carried::read(&object).ok()) else {
+                continue;
+            };
+            let Some(defined) = member.find(name).and_then(|id| member[id].function()) else {
+                continue;
+            };
+            let mut stand_in = Function::new(defined.signature.clone());
+            stand_in.add_block();
+            outline.add(ir::Symbol::new(
+                name,
+                Linkage::AvailableExternally,
+                Definition::Function(Box::new(stand_in)),
+            ));
+        }
+        let names: FxHashSet<_> =
+            outline.symbols.iter().map(|symbol| symbol.name.clone()).collect();
+        let mut joined = self.join(vec![module, outline])?;
+        joined
+            .symbols
+            .iter_mut()
+            .filter(|symbol| names.contains(&symbol.name))
+            .for_each(declare_only);
+        Ok(joined)
+    }
+}

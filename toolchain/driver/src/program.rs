@@ -1,0 +1,330 @@
+//! Makes a program: joins the IR of all its files, optimises that as a whole, and links the result.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use sd8516_diagnostics::Span;
+use sd8516_ir as ir;
+use sd8516_link::{self as link, Library, Linker, Module, START_SYMBOL};
+use sd8516_object::{Archive, Binding, FileKind, Object, Place, Program, Symbol};
+
+use crate::input::{File, Input, Kind, Language};
+use crate::pending::opt::{Level, Scope};
+use crate::{Build, Error, Result, library};
+
+const MAIN: &str = "main";
+
+/// `-l` names that the built-in library stands for.
+const BUILT_IN_LIBRARIES: [&str; 4] = ["c", "m", "gcc", "sd8516"];
+
+/// The IR in an object: a byte for the level that it was compiled at, then the module.
+pub(crate) mod carried {
+    use super::{Level, Object, ir};
+
+    const LEVELS: [Level; 4] = [Level::O0, Level::O1, Level::Os, Level::O2];
+
+    pub fn write(module: &ir::Module, level: Level) -> Vec<u8> {
+        let code = LEVELS.iter().position(|&known| known == level).unwrap_or(0);
+        [vec![code as u8], ir::binary::write(module)].concat()
+    }
+
+    /// The highest level among `objects`.
+    pub fn level<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Option<Level> {
+        LEVELS
+            .get(usize::from(*objects.into_iter().filter_map(|object| object.ir.first()).max()?))
+            .copied()
+    }
+
+    pub fn read(object: &Object) -> Result<ir::Module, String> {
+        ir::binary::read(object.ir.get(1..).unwrap_or_default())
+    }
+}
+
+/// A program's inputs, sorted by what happens to them next.
+#[derive(Default)]
+struct Parts {
+    /// Fresh from the front end.
+    modules: Vec<ir::Module>,
+    /// Whether one of those was LLVM text, whose `int` may not be ours.
+    has_foreign: bool,
+    objects: Vec<Module>,
+    archives: Vec<(String, Vec<u8>)>,
+    /// Whether the first code given was written by hand.
+    starts_by_hand: Option<bool>,
+}
+
+impl Build<'_> {
+    /// Builds a program from sources, objects and archives, or reads one that is already linked.
+    pub fn program(&mut self, paths: &[PathBuf]) -> Result<Program> {
+        let language = self.options.language;
+        let inputs: Vec<_> =
+            paths.iter().map(|path| Input { language, ..Input::new(path) }).collect();
+        self.on_big_stack(|build| build.program_from(&inputs))
+    }
+
+    /// Builds a program from named objects.
+    pub fn link(&mut self, objects: Vec<(String, Object)>) -> Result<Program> {
+        let starts_by_hand = objects.first().map(|(_, object)| !object.compiled);
+        let objects = objects.into_iter().map(|(name, object)| Module::new(name, object)).collect();
+        self.on_big_stack(|build| {
+            build.link_parts(Parts { objects, starts_by_hand, ..Parts::default() })
+        })
+    }
+
+    pub(crate) fn program_from(&mut self, inputs: &[Input]) -> Result<Program> {
+        let mut parts = Parts::default();
+        let mut failures = String::new();
+        for input in inputs {
+            let added = match self.read(input) {
+                Ok(file) if file.kind == Kind::Binary(FileKind::Program) && inputs.len() == 1 => {
+                    return Program::from_bytes(&file.bytes)
+                        .map_err(|error| in_file(&file.name, error));
+                }
+                file => file.and_then(|file| self.add_file(file, &mut parts)),
+            };
+            // Go on, so that one run reports the mistakes of all files.
+            if let Err(error) = added {
+                failures += &(self.take_messages() + &error.0);
+            }
+        }
+        if failures.is_empty() {
+            self.link_parts(parts)
+        } else {
+            Err(Error(failures + &self.take_messages()))
+        }
+    }
+
+    fn add_file(&mut self, file: File, parts: &mut Parts) -> Result<()> {
+        let name = file.name.clone();
+        let object = match file.kind {
+            Kind::Binary(FileKind::Archive) => {
+                parts.archives.push((name, file.bytes));
+                return Ok(());
+            }
+            Kind::Source(language @ (Language::C | Language::Ir))
+                if !self.options.separate_compilation =>
+            {
+                parts.modules.push(self.module(file)?);
+                parts.has_foreign |= language == Language::Ir;
+                parts.starts_by_hand.get_or_insert(false);
+                return Ok(());
+            }
+            Kind::Source(_) => self.object(file)?,
+            Kind::Binary(_) => {
+                Object::from_bytes(&file.bytes).map_err(|error| in_file(&name, error))?
+            }
+        };
+        parts.starts_by_hand.get_or_insert(!object.compiled);
+        parts.objects.push(Module::new(name, object));
+        Ok(())
+    }
+
+    fn link_parts(&mut self, mut parts: Parts) -> Result<Program> {
+        let mut archives = std::mem::take(&mut parts.archives);
+        let mut wants_built_in = !self.options.no_standard_library;
+        for name in &self.options.libraries {
+            match self.find_library(name) {
+                Some(path) => archives
+                    .push(self.read(&Input::new(&path)).map(|file| (file.name, file.bytes))?),
+                None if BUILT_IN_LIBRARIES.contains(&name.as_str()) => wants_built_in = true,
+                None => {
+                    return self.fail(
+                        Span::NONE,
+                        format!("cannot find the library '{name}'; -L adds a folder"),
+                    );
+                }
+            }
+        }
+        let mut libraries = Vec::new();
+        for (name, bytes) in &archives {
+            let archive = Archive::from_bytes(bytes).map_err(|error| in_file(name, error))?;
+            libraries.push(Library { name: name.clone(), archive });
+        }
+        if wants_built_in {
+            libraries.extend(library::built_in(self.runtime)?);
+        }
+        let options = link::Options {
+            ram: self.options.ram,
+            map: self.options.map.is_some(),
+            ..self.options.link.clone()
+        };
+        if self.needs_start(&parts) {
+            let start = Object::from_bytes(self.runtime.start)
+                .map_err(|error| in_file("the start-up code", error))?;
+            parts
+                .objects
+                .insert(0, Module::new("the start-up code", Object { ir: Vec::new(), ..start }));
+        }
+        let objects = self.compile_whole(parts, &libraries, &options)?;
+        let mut linked = link::link(objects, &libraries, &options)
+            .or_else(|errors| self.fail_to_link(&errors))?;
+        if self.options.strip {
+            linked.program.strip();
+        }
+        self.link_map = linked.map;
+        Ok(linked.program)
+    }
+
+    fn find_library(&self, name: &str) -> Option<PathBuf> {
+        let file = name.strip_prefix(':').map_or_else(|| format!("lib{name}.a"), String::from);
+        self.options
+            .library_dirs
+            .iter()
+            .map(|folder| folder.join(&file))
+            .find(|path| Path::is_file(path))
+    }
+
+    /// Assembly that comes first and exports no `main` runs bare, even if it calls C.
+    fn needs_start(&self, parts: &Parts) -> bool {
+        let exported = |name: &str| {
+            let in_ir = parts
+                .modules
+                .iter()
+                .any(|module| module.find(name).is_some_and(|id| is_exported(&module[id])));
+            let symbols = parts.objects.iter().flat_map(|module| module.object.exports());
+            let bindings =
+                symbols.filter(|symbol| symbol.name == name).map(|symbol| symbol.binding);
+            bindings
+                .chain(in_ir.then_some(Binding::Global))
+                .min_by_key(|&binding| binding == Binding::Implicit)
+        };
+        let has_c =
+            !parts.modules.is_empty() || parts.objects.iter().any(|module| module.object.compiled);
+        let is_c_program = match exported(MAIN) {
+            Some(Binding::Implicit) => has_c,
+            Some(_) => true,
+            None => parts.starts_by_hand != Some(true),
+        };
+        let has_own_start =
+            exported(START_SYMBOL).is_some_and(|binding| binding != Binding::Implicit);
+        is_c_program && !has_own_start && !self.options.no_start && !self.runtime.start.is_empty()
+    }
+
+    /// Replaces all that has IR by one object. An object that was compiled at `-O0` keeps its own code.
+    fn compile_whole(
+        &mut self,
+        parts: Parts,
+        libraries: &[Library<'_>],
+        options: &link::Options,
+    ) -> Result<Vec<Module>> {
+        let Parts { mut modules, objects, has_foreign, .. } = parts;
+        let recorded = || {
+            carried::level(objects.iter().map(|module| &module.object))
+                .filter(|_| modules.is_empty())
+        };
+        let level = self.options.level.or_else(recorded).unwrap_or(Level::O2);
+        let merges = level != Level::O0 && !self.options.separate_compilation;
+        let (mut native, mut unmerged) = (Vec::new(), Vec::new());
+        for module in objects {
+            let Some(own_level) = carried::level([&module.object]) else {
+                native.push(module);
+                continue;
+            };
+            let ir = carried::read(&module.object).map_err(|error| in_file(&module.name, error))?;
+            if merges && own_level != Level::O0 {
+                modules.push(ir);
+            } else {
+                unmerged.push(ir);
+                native.push(module);
+            }
+        }
+        if !unmerged.is_empty() && modules.len() + unmerged.len() > 1 {
+            // Only to check that calls between the files suit their definitions.
+            self.join(modules.iter().cloned().chain(unmerged).collect())?;
+        }
+        if modules.is_empty() {
+            return Ok(native);
+        }
+        let mut program = self.join(modules)?;
+        if has_foreign {
+            program = self.check_library_calls(program)?;
+        }
+        let scope = if merges { Scope::Program } else { Scope::Unit };
+        if merges {
+            program = self.close(program, &native, libraries, options, level)?;
+        }
+        self.optimise(&mut program, level, scope)?;
+        let name = if program.files.len() > 1 && merges {
+            "the program".to_owned()
+        } else {
+            program.name.clone()
+        };
+        let unit = self.generate(&program, level, scope)?;
+        native.push(Module::new(name, self.assemble_unit(unit)?));
+        Ok(native)
+    }
+
+    pub(crate) fn join(&mut self, modules: Vec<ir::Module>) -> Result<ir::Module> {
+        ir::link(modules).or_else(|message| self.fail(Span::NONE, message))
+    }
+
+    /// Brings in the library functions that are worth optimising with the program, and makes private all that
+    /// no finished code can refer to.
+    fn close(
+        &mut self,
+        program: ir::Module,
+        native: &[Module],
+        libraries: &[Library<'_>],
+        options: &link::Options,
+        level: Level,
+    ) -> Result<ir::Module> {
+        let outline = |module: &Module| {
+            Module::new(
+                &module.name,
+                Object { symbols: module.object.symbols.clone(), ..Object::default() },
+            )
+        };
+        let outlines = native
+            .iter()
+            .map(outline)
+            .chain([Module::new(&program.name, interface(&program))])
+            .collect();
+        // A clash is reported by the real link, which knows the lines.
+        let Ok(linker) = Linker::resolve(outlines, libraries, options) else { return Ok(program) };
+        let others = linker.modules.iter().enumerate().filter(|&(index, _)| index != native.len());
+        let symbols = others.flat_map(|(_, module)| &module.object.symbols);
+        let mut wanted: FxHashSet<&str> = symbols
+            .filter(|symbol| symbol.binding != Binding::Local)
+            .map(|symbol| symbol.name.as_str())
+            .collect();
+        wanted.extend(
+            options.entry.iter().chain(&options.required).map(String::as_str).chain([START_SYMBOL]),
+        );
+
+        let mut program = library::import(program, &linker.modules, level);
+        // The optimiser and the code generator may yet add calls to any library function, which the program may override.
+        program.internalise(|name| {
+            wanted.contains(name)
+                || libraries.iter().any(|library| library.archive.find(name).is_some())
+        });
+        Ok(program)
+    }
+}
+
+fn in_file(name: &str, error: impl std::fmt::Display) -> Error {
+    Error::new(format!("{name}: {error}"))
+}
+
+fn is_exported(symbol: &ir::Symbol) -> bool {
+    symbol.is_emitted() && symbol.linkage != ir::Linkage::Private
+}
+
+/// An object with only the names that `module` defines for others and needs from them.
+fn interface(module: &ir::Module) -> Object {
+    let public = module.symbols.iter().filter(|symbol| symbol.linkage != ir::Linkage::Private);
+    let named = public.map(|symbol| Symbol {
+        name: symbol.name.clone(),
+        binding: match symbol.linkage {
+            ir::Linkage::External | ir::Linkage::AvailableExternally => Binding::Global,
+            _ => Binding::Weak,
+        },
+        place: if symbol.is_emitted() { Place::Absolute(0) } else { Place::Undefined },
+        ..Symbol::default()
+    });
+    let in_assembly = module.assembly_words().into_iter().map(|word| Symbol {
+        name: word.to_owned(),
+        binding: Binding::Global,
+        ..Symbol::default()
+    });
+    Object { symbols: named.chain(in_assembly).collect(), ..Object::default() }
+}
