@@ -207,13 +207,8 @@ impl<'a> Build<'a> {
             whole_program: scope == Scope::Program,
             verify: self.options.verify,
         };
-        codegen::generate(module, &options).or_else(|error| {
-            let (span, message) = match error.line {
-                0 => (Span::NONE, error.message),
-                line => self.locate(&error.file, line, "", &error.message),
-            };
-            self.fail(span, message)
-        })
+        codegen::generate(module, &options)
+            .or_else(|error| self.fail_at(&error.file, error.line, "", &error.message))
     }
 
     fn assembler_options(&self) -> asm::Options {

@@ -17,6 +17,22 @@ impl Build<'_> {
         self.accept(None, &[Diagnostic::error(span, message)])
     }
 
+    /// Fails at `name` on a line, or in the file as a whole if the line is 0.
+    pub(crate) fn fail_at<T>(
+        &mut self,
+        file: &str,
+        line: u32,
+        name: &str,
+        message: &str,
+    ) -> Result<T> {
+        let (span, message) = match line {
+            0 if file.is_empty() => (Span::NONE, message.to_owned()),
+            0 => (Span::NONE, format!("{file}: {message}")),
+            _ => self.locate(file, line, name, message),
+        };
+        self.fail(span, message)
+    }
+
     pub(crate) fn fail_to_link<T>(&mut self, errors: &[sd8516_link::Error]) -> Result<T> {
         let diagnostics: Vec<_> = errors
             .iter()

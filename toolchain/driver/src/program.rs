@@ -255,7 +255,8 @@ impl Build<'_> {
     }
 
     pub(crate) fn join(&mut self, modules: Vec<ir::Module>) -> Result<ir::Module> {
-        ir::link(modules).or_else(|message| self.fail(Span::NONE, message))
+        ir::link(modules)
+            .or_else(|error| self.fail_at(&error.file, error.line, &error.name, &error.message))
     }
 
     /// Brings in the library functions that are worth optimising with the program, and makes private all that

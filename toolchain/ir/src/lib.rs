@@ -29,7 +29,7 @@ pub use inst::{
     AsmOperand, AsmRole, BinaryOp, Call, CastOp, Flags, FloatPredicate, InlineAsm, Inst, Intrinsic,
     Predicate, Switch, Terminator, UnaryOp,
 };
-pub use link::link;
+pub use link::{LinkError, link};
 pub use loops::{Loop, Loops};
 pub use module::{Data, Definition, Linkage, Module, Relocation, Symbol, Variable};
 pub use types::{Extension, Param, Passing, Signature, Type};

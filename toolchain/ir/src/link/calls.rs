@@ -2,13 +2,13 @@
 //!
 //! A difference that cannot change the outcome is removed; any other is an error.
 
-use super::Origins;
+use super::{LinkError, Origins};
 use crate::{
     Call, CastOp, Definition, Extension, Flags, Function, Inst, Module, Param, Passing, Signature,
     SymbolId, Terminator, Type, Value, target,
 };
 
-pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result<(), String> {
+pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result<(), LinkError> {
     for caller in program.symbols.ids() {
         let Some(function) = program[caller].function() else { continue };
         let mut adapted = Vec::new();
@@ -20,13 +20,11 @@ pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result
             if origins.modules[callee] == origins.modules[caller] || symbol.is_declaration() {
                 continue;
             }
-            let place = |symbol: SymbolId, loc| origins.place(program, symbol, loc);
             let refuse = |called: String, defined: String| {
-                let (here, there) = (place(caller, function[value].loc), place(callee, symbol.loc));
-                Err(format!(
-                    "{here}: '{}' is called as {called}, but {there} defines it as {defined}",
-                    symbol.name
-                ))
+                let (name, there) = (&symbol.name, origins.place(program, callee, symbol.loc));
+                let message =
+                    format!("'{name}' is called as {called}, but {there} defines it as {defined}");
+                Err(origins.error(program, (caller, function[value].loc), name, message))
             };
             let defined = match &symbol.definition {
                 Definition::Function(defined) => &defined.signature,

@@ -6,8 +6,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Definition, Linkage, Loc, Module, Symbol, SymbolId, Table};
 
+/// Why modules cannot be joined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LinkError {
+    pub message: String,
+    /// The symbol at fault, and the file and line that name it. The line is 0 if it is not known.
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+}
+
 /// Fails if a name has two strong definitions, or a call does not suit the function that it reaches.
-pub fn link(modules: Vec<Module>) -> Result<Module, String> {
+pub fn link(modules: Vec<Module>) -> Result<Module, LinkError> {
     let mut linker = Linker::default();
     linker.program.name = modules.first().map(|module| module.name.clone()).unwrap_or_default();
     for module in modules {
@@ -36,11 +46,35 @@ struct Origins {
 }
 
 impl Origins {
-    fn place(&self, program: &Module, symbol: SymbolId, loc: Loc) -> String {
+    fn file_and_line<'a>(
+        &'a self,
+        program: &'a Module,
+        symbol: SymbolId,
+        loc: Loc,
+    ) -> (&'a str, u32) {
         match program.files.get(usize::from(loc.file)) {
-            Some(file) if loc.line != 0 => format!("{file}:{}", loc.line),
-            _ => self.names[self.modules[symbol]].clone(),
+            Some(file) if loc.line != 0 => (file, loc.line),
+            _ => (&self.names[self.modules[symbol]], 0),
         }
+    }
+
+    fn place(&self, program: &Module, symbol: SymbolId, loc: Loc) -> String {
+        match self.file_and_line(program, symbol, loc) {
+            (file, 0) => file.to_owned(),
+            (file, line) => format!("{file}:{line}"),
+        }
+    }
+
+    /// An error about `name`, at a place in the module that `symbol` came from.
+    fn error(
+        &self,
+        program: &Module,
+        (symbol, loc): (SymbolId, Loc),
+        name: &str,
+        message: String,
+    ) -> LinkError {
+        let (file, line) = self.file_and_line(program, symbol, loc);
+        LinkError { message, name: name.to_owned(), file: file.to_owned(), line }
     }
 }
 
@@ -59,7 +93,7 @@ fn rank(symbol: &Symbol) -> u8 {
 const STRONG: u8 = 5;
 
 impl Linker {
-    fn add(&mut self, mut module: Module) -> Result<(), String> {
+    fn add(&mut self, mut module: Module) -> Result<(), LinkError> {
         let origin = self.origins.names.len();
         let files: Vec<u16> =
             std::mem::take(&mut module.files).into_iter().map(|name| self.file(name)).collect();
@@ -77,10 +111,12 @@ impl Linker {
             if rank(old) == STRONG && rank(&symbol) == STRONG {
                 let first = self.origins.place(&self.program, id, old.loc);
                 self.origins.modules[id] = origin;
-                let second = self.origins.place(&self.program, id, symbol.loc);
-                return Err(format!(
-                    "'{}' is defined twice: at {first} and at {second}",
-                    symbol.name
+                let message = format!("'{}' is defined twice: here and at {first}", symbol.name);
+                return Err(self.origins.error(
+                    &self.program,
+                    (id, symbol.loc),
+                    &symbol.name,
+                    message,
                 ));
             }
             let old = &mut self.program[id];
@@ -122,16 +158,16 @@ impl Linker {
         id
     }
 
-    fn rename_private_symbols(&mut self) -> Result<(), String> {
+    fn rename_private_symbols(&mut self) -> Result<(), LinkError> {
         let mut taken = std::mem::take(&mut self.public);
         for &id in &self.pinned {
             let symbol = &self.program[id];
             if taken.insert(symbol.name.clone(), id).is_some() {
-                let (name, place) =
-                    (&symbol.name, self.origins.place(&self.program, id, symbol.loc));
-                return Err(format!(
-                    "{place}: assembly names the static '{name}', but another file has a '{name}' too"
-                ));
+                let name = &symbol.name;
+                let message = format!(
+                    "assembly names the static '{name}', but another file has a '{name}' too"
+                );
+                return Err(self.origins.error(&self.program, (id, symbol.loc), name, message));
             }
         }
         for id in self.program.symbols.ids().filter(|_| self.origins.names.len() > 1) {
