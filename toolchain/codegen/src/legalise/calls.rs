@@ -167,12 +167,15 @@ impl Legaliser<'_, '_> {
                 parts.into_iter().zip(abi::RESULT).take(abi::classes(signature.result).len()),
             );
         }
+        let is_result = |call: Id, number, id| {
+            id == call.result(number) && matches!(self.build.function[id].op, Op::Result)
+        };
         let exit = match self.last_call(block) {
             Some(call)
                 if results
                     .iter()
                     .enumerate()
-                    .all(|(number, &(id, _))| id == call.result(number)) =>
+                    .all(|(number, &(id, _))| is_result(call, number, id)) =>
             {
                 Exit::TailCall(call)
             }
