@@ -168,7 +168,11 @@ impl Linker {
         for block in blocks {
             let offers =
                 gaps.iter().enumerate().map(|(index, gap)| (index, gap.offer(block, !bare)));
-            let best = offers.min_by_key(|&(_, (_, excess))| excess);
+            let excess = |&(_, (_, excess)): &(usize, (u32, u32))| excess;
+            let best = offers
+                .clone()
+                .find(|offer| excess(offer) == 0)
+                .or_else(|| offers.min_by_key(excess));
             let mut address = match best {
                 Some((index, (start, 0))) => {
                     let gap = &mut gaps[index];

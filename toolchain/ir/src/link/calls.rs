@@ -5,7 +5,7 @@
 use super::{LinkError, Origins};
 use crate::{
     Call, CastOp, Definition, Extension, Flags, Function, Inst, Module, Param, Passing, Signature,
-    SymbolId, Terminator, Type, Value, target,
+    Terminator, Type, Value, target,
 };
 
 pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result<(), LinkError> {
