@@ -3,7 +3,7 @@
 
 #include "bench.h"
 
-#define SIEVE_SIZE 100000L
+#define SIEVE_SIZE 60000L
 enum { TERMS = 220, GROUPS = 100 };
 
 static char is_composite[SIEVE_SIZE];
@@ -57,7 +57,7 @@ static void digits_of_e(void)
 
 int main(void)
 {
-    for (int round = 0; round < ROUNDS(800); round++) {
+    for (int round = 0; round < ROUNDS(1000); round++) {
         check(count_primes());
         for (int i = 0; i < 100; i++)
             check(digit_sum(largest_factor(2 + (random32() >> 8))));

@@ -4,7 +4,7 @@
 
 #include "bench.h"
 
-enum { TEXT_SIZE = 20000, SLOTS = 4096, LONGEST = 15 };
+enum { TEXT_SIZE = 20000, SLOTS = 2048, LONGEST = 15 };
 
 static char text[TEXT_SIZE + LONGEST + 2];
 static struct entry {
