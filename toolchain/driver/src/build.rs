@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sd8516_asm as asm;
+use sd8516_codegen as codegen;
 use sd8516_diagnostics::{FileId, SourceMap, Span};
 use sd8516_ir as ir;
 use sd8516_object::Object;
@@ -11,10 +12,10 @@ use crate::input::{File, Input, Kind, Language};
 use crate::options::Flavour;
 use crate::pending::cfront::MacroOption;
 use crate::pending::opt::{Level, Scope};
-use crate::pending::{cfront, codegen, opt};
+use crate::pending::{cfront, opt};
 use crate::preprocessed::{Origins, has_directives};
 use crate::program::carried;
-use crate::{Error, Options, Result, Runtime, files};
+use crate::{Error, Options, Result, Runtime, files, float_formats};
 
 /// Passes recurse over expressions and control flow, as deep as the front end's limits allow.
 const STACK_SIZE: usize = 512 << 20;
@@ -100,7 +101,9 @@ impl<'a> Build<'a> {
 
     pub(crate) fn object(&mut self, file: File) -> Result<Object> {
         match file.kind {
-            Kind::Source(Language::Assembly | Language::AssemblyWithMacros) => self.assemble(file),
+            Kind::Source(Language::Assembly | Language::AssemblyWithMacros) => {
+                self.assemble(file).map(float_formats::with_parts)
+            }
             Kind::Source(Language::C | Language::Ir) => {
                 let module = self.optimised_unit(file)?;
                 let carries_ir = !self.options.separate_compilation;
@@ -139,6 +142,12 @@ impl<'a> Build<'a> {
 
     /// The IR of a file of C or IR, before any optimisation.
     pub(crate) fn module(&mut self, file: File) -> Result<ir::Module> {
+        let mut module = self.parse(file)?;
+        float_formats::request_parts(&mut module);
+        Ok(module)
+    }
+
+    fn parse(&mut self, file: File) -> Result<ir::Module> {
         let source = self.add_source(file.name.clone(), file.bytes)?;
         if file.kind == Kind::Source(Language::Ir) {
             let text = self.map.file(source).clone();

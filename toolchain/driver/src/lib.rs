@@ -8,6 +8,7 @@ mod commands;
 mod depend;
 mod files;
 mod flags;
+mod float_formats;
 mod input;
 mod library;
 mod messages;

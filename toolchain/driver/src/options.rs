@@ -114,6 +114,11 @@ impl Options {
     pub(crate) fn level(&self) -> opt::Level {
         self.level.unwrap_or(opt::Level::O2)
     }
+
+    /// Whether a program that is linked at `level` is optimised as a whole.
+    pub(crate) fn merges(&self, level: opt::Level) -> bool {
+        level != opt::Level::O0 && !self.separate_compilation
+    }
 }
 
 /// Reads a size in bytes, such as `4096`, `0x1000`, `256K` or `16M`.

@@ -77,28 +77,3 @@ pub mod opt {
         Ok(String::new())
     }
 }
-
-pub mod codegen {
-    pub enum Goal {
-        Debug,
-        Speed,
-        Size,
-    }
-    pub struct Options {
-        pub goal: Goal,
-        pub whole_program: bool,
-        pub verify: bool,
-    }
-    pub struct Error {
-        pub message: String,
-        pub file: String,
-        pub line: u32,
-    }
-    pub fn generate(_: &sd8516_ir::Module, _: &Options) -> Result<sd8516_asm::Unit, Error> {
-        Err(Error {
-            message: "there is no code generator yet".into(),
-            file: String::new(),
-            line: 0,
-        })
-    }
-}

@@ -53,6 +53,9 @@ struct Parts {
     starts_by_hand: Option<bool>,
 }
 
+/// The IR of a program's files as one module, and the level that it was optimised at.
+type Joined = (ir::Module, Level);
+
 impl Build<'_> {
     /// Builds a program from sources, objects and archives, or reads one that is already linked.
     pub fn program(&mut self, paths: &[PathBuf]) -> Result<Program> {
@@ -155,9 +158,24 @@ impl Build<'_> {
                 .objects
                 .insert(0, Module::new("the start-up code", Object { ir: Vec::new(), ..start }));
         }
-        let objects = self.compile_whole(parts, &libraries, &options)?;
-        let mut linked = link::link(objects, &libraries, &options)
-            .or_else(|errors| self.fail_to_link(&errors))?;
+        let (native, joined) = self.optimise_together(parts, &libraries, &options)?;
+        let is_whole = joined.as_ref().is_some_and(|&(_, level)| self.options.merges(level));
+        let mut link = |scope| {
+            let mut objects = native.clone();
+            if let Some((program, level)) = &joined {
+                let unit = self.generate(program, *level, scope)?;
+                objects.push(Module::new(&program.name, self.assemble_unit(unit)?));
+            }
+            Ok(link::link(objects, &libraries, &options))
+        };
+        let mut linked = link(if is_whole { Scope::Program } else { Scope::Unit })?;
+        if is_whole
+            && linked.as_ref().is_err_and(|errors| errors.iter().any(|error| error.lacks_room))
+        {
+            // With a section for each function, and no data tied to bank 0, it may yet fit.
+            linked = link(Scope::Unit)?;
+        }
+        let mut linked = linked.or_else(|errors| self.fail_to_link(&errors))?;
         if self.options.strip {
             linked.program.strip();
         }
@@ -200,20 +218,20 @@ impl Build<'_> {
         is_c_program && !has_own_start && !self.options.no_start && !self.runtime.start.is_empty()
     }
 
-    /// Replaces all that has IR by one object. An object that was compiled at `-O0` keeps its own code.
-    fn compile_whole(
+    /// Returns the objects that keep their own code, and one module in place of all else.
+    fn optimise_together(
         &mut self,
         parts: Parts,
         libraries: &[Library<'_>],
         options: &link::Options,
-    ) -> Result<Vec<Module>> {
+    ) -> Result<(Vec<Module>, Option<Joined>)> {
         let Parts { mut modules, objects, has_foreign, .. } = parts;
         let recorded = || {
             carried::level(objects.iter().map(|module| &module.object))
                 .filter(|_| modules.is_empty())
         };
         let level = self.options.level.or_else(recorded).unwrap_or(Level::O2);
-        let merges = level != Level::O0 && !self.options.separate_compilation;
+        let merges = self.options.merges(level);
         let (mut native, mut unmerged) = (Vec::new(), Vec::new());
         for module in objects {
             let Some(own_level) = carried::level([&module.object]) else {
@@ -233,9 +251,13 @@ impl Build<'_> {
             self.join(modules.iter().cloned().chain(unmerged).collect())?;
         }
         if modules.is_empty() {
-            return Ok(native);
+            return Ok((native, None));
         }
+        let is_one_file = modules.len() == 1;
         let mut program = self.join(modules)?;
+        if !is_one_file {
+            program.name = "the program".to_owned();
+        }
         if has_foreign {
             program = self.check_library_calls(program)?;
         }
@@ -244,14 +266,7 @@ impl Build<'_> {
             program = self.close(program, &native, libraries, options, level)?;
         }
         self.optimise(&mut program, level, scope)?;
-        let name = if program.files.len() > 1 && merges {
-            "the program".to_owned()
-        } else {
-            program.name.clone()
-        };
-        let unit = self.generate(&program, level, scope)?;
-        native.push(Module::new(name, self.assemble_unit(unit)?));
-        Ok(native)
+        Ok((native, Some((program, level))))
     }
 
     pub(crate) fn join(&mut self, modules: Vec<ir::Module>) -> Result<ir::Module> {

@@ -9,6 +9,8 @@ pub struct Error {
     pub message: String,
     pub at: Option<Mention>,
     pub note: Option<Box<Error>>,
+    /// Something did not fit in memory.
+    pub lacks_room: bool,
 }
 
 /// A source line, and the name on it to point at.
@@ -21,7 +23,7 @@ pub struct Mention {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), at: None, note: None }
+        Self { message: message.into(), at: None, note: None, lacks_room: false }
     }
 
     #[must_use]

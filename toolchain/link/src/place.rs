@@ -209,6 +209,6 @@ impl Linker {
             self.describe(id, 0),
             block.size
         );
-        self.error_at(id, 0, "", message)
+        Error { lacks_room: true, ..self.error_at(id, 0, "", message) }
     }
 }
