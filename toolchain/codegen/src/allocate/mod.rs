@@ -1,4 +1,4 @@
-//! Register allocation. docs/register-allocation.md explains the design.
+//! Register allocation. docs/code-generator.md explains the design.
 
 mod assign;
 mod bundles;
