@@ -60,6 +60,12 @@ pub(super) struct Translation {
     pub entries: Vec<Key>,
 }
 
+/// A thread that translates until this is dropped.
+pub(super) struct Background {
+    pub requests: Sender<(u32, Region)>,
+    pub results: Receiver<Translation>,
+}
+
 pub(super) struct Compiler {
     isa: OwnedTargetIsa,
     context: Context,
@@ -159,14 +165,13 @@ impl Compiler {
         })
     }
 
-    /// Starts a thread that translates until the returned sender is dropped.
-    pub fn in_background(&self) -> Option<(Sender<(u32, Region)>, Receiver<Translation>)> {
+    pub fn in_background(&self) -> Option<Background> {
         let ((requests, inbox), (outbox, results)) = (channel::<(u32, Region)>(), channel());
         let mut compiler = Compiler::with_isa(self.isa.clone(), self.cells);
         let work = move || {
             inbox.iter().try_for_each(|(id, region)| outbox.send(compiler.translate(id, &region)))
         };
         std::thread::Builder::new().name("translator".into()).spawn(work).ok()?;
-        Some((requests, results))
+        Some(Background { requests, results })
     }
 }

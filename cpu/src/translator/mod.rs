@@ -17,10 +17,9 @@ mod region;
 mod state;
 
 use std::ops::Range;
-use std::sync::mpsc::{Receiver, Sender};
 
 use self::catalogue::Catalogue;
-use self::compiler::{Code, Compiler, Translation};
+use self::compiler::{Background, Code, Compiler};
 use self::region::{Region, runs_to_settle};
 use crate::interpreter::{Key, Pause, Profile, Steps, interpret};
 use crate::{Bus, Cpu, Memory};
@@ -36,7 +35,7 @@ const WORTHWHILE_INSTRUCTIONS: u64 = 8;
 /// What only a program with hot code pays for.
 struct Backend {
     compiler: Compiler,
-    background: Option<(Sender<(u32, Region)>, Receiver<Translation>)>,
+    background: Option<Background>,
     unfinished: u32,
     catalogue: Catalogue,
     trampoline: Code,
@@ -63,7 +62,7 @@ impl Backend {
     fn translate(&mut self, region: Region, steps: &mut Steps) {
         let id = self.catalogue.announce(&region, steps);
         match &self.background {
-            Some((requests, _)) => {
+            Some(Background { requests, .. }) => {
                 self.unfinished += u32::from(requests.send((id, region)).is_ok())
             }
             None => self.catalogue.install(self.compiler.translate(id, &region), steps),
@@ -74,7 +73,7 @@ impl Backend {
     fn install_finished(&mut self, steps: &mut Steps) {
         while self.unfinished > 0
             && let Some(translation) =
-                self.background.as_ref().and_then(|(_, results)| results.try_recv().ok())
+                self.background.as_ref().and_then(|thread| thread.results.try_recv().ok())
         {
             self.unfinished -= 1;
             self.catalogue.install(translation, steps);

@@ -1,1 +1,4 @@
+mod instructions;
 mod random_programs;
+mod running;
+mod support;
