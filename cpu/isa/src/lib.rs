@@ -16,6 +16,7 @@
 mod encoding;
 mod forms;
 mod instruction;
+mod manual;
 mod op;
 mod pattern;
 mod register;
@@ -27,6 +28,7 @@ pub use encoding::{Bytes, Form, MAX_LENGTH, TailField};
 pub use instruction::{
     Address, BURST_BYTES, INTERRUPT_CYCLES, Index, Instruction, Operand, PairSet,
 };
+pub use manual::manual;
 pub use op::{Flow, Op, PpuOp, Role};
 pub use pattern::Extension;
 pub use register::{Pair, Reg, Width, Word};

@@ -65,3 +65,16 @@ fn a_constant_must_fit_its_register() {
     assert_eq!(load(Reg::Low(Word::A), -129), None);
     assert_eq!(load(Reg::Quad, i64::MIN).unwrap().len(), 11);
 }
+
+/// The page holds every opcode, so this also catches a change that would break stored programs.
+#[test]
+fn the_manual_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/instructions.md");
+    if std::env::var_os("SD8516_ACCEPT").is_some() {
+        std::fs::write(path, manual()).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == manual(),
+        "set SD8516_ACCEPT=1 to rewrite {path}"
+    );
+}
