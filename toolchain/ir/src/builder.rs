@@ -1,5 +1,7 @@
 //! Appends instructions to a function, folding those whose operands are constants.
 
+use std::borrow::BorrowMut;
+
 use crate::{
     AsmRole, BinaryOp, Block, Call, CastOp, Flags, FloatPredicate, Function, InlineAsm, Inst,
     Intrinsic, Loc, Predicate, Signature, Switch, SymbolId, Terminator, Type, UnaryOp, Value, fold,
@@ -9,8 +11,8 @@ use crate::{
 /// Builds one function. Code that follows a terminator goes to a new, unreachable block, and a
 /// block left without a terminator ends in `Unreachable`.
 #[derive(Debug, Default)]
-pub struct Builder {
-    pub function: Function,
+pub struct Builder<F = Function> {
+    pub function: F,
     /// Given to each new instruction.
     pub loc: Loc,
     current: Option<Block>,
@@ -29,9 +31,26 @@ impl Builder {
         self.function.remove_unreachable_blocks();
         self.function
     }
+}
+
+impl Function {
+    /// A builder that appends to a block of this function.
+    pub fn append_to(&mut self, block: Block, loc: Loc) -> Builder<&mut Function> {
+        Builder { function: self, loc, current: Some(block) }
+    }
+}
+
+impl<F: BorrowMut<Function>> Builder<F> {
+    fn get(&self) -> &Function {
+        self.function.borrow()
+    }
+
+    fn get_mut(&mut self) -> &mut Function {
+        self.function.borrow_mut()
+    }
 
     pub fn new_block(&mut self) -> Block {
-        self.function.add_block()
+        self.get_mut().add_block()
     }
 
     pub fn switch_to(&mut self, block: Block) {
@@ -45,7 +64,7 @@ impl Builder {
     }
 
     pub fn current_block(&mut self) -> Block {
-        *self.current.get_or_insert_with(|| self.function.add_block())
+        *self.current.get_or_insert_with(|| self.function.borrow_mut().add_block())
     }
 
     /// Whether the last thing built was a terminator.
@@ -54,41 +73,41 @@ impl Builder {
     }
 
     pub fn ty(&self, value: Value) -> Type {
-        self.function.ty(value)
+        self.get().ty(value)
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.function.constant(ty, bits)
+        self.get_mut().constant(ty, bits)
     }
 
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
-        self.function.constant(ty, number as u64)
+        self.get_mut().constant(ty, number as u64)
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.function.undef(ty)
+        self.get_mut().undef(ty)
     }
 
     pub fn symbol(&mut self, symbol: SymbolId) -> Value {
-        self.function.symbol(symbol, 0)
+        self.get_mut().symbol(symbol, 0)
     }
 
     pub fn param(&mut self, index: usize) -> Value {
-        self.function.param(index)
+        self.get_mut().param(index)
     }
 
     /// Makes a stack object, and returns its address.
     pub fn slot(&mut self, size: u32, align: u32) -> Value {
-        self.function.add_slot(size, align)
+        self.get_mut().add_slot(size, align)
     }
 
     pub fn push(&mut self, inst: Inst, ty: Type, flags: Flags) -> Value {
-        if let Some(bits) = fold::inst(&self.function, &inst, ty) {
+        if let Some(bits) = fold::inst(self.get(), &inst, ty) {
             return self.constant(ty, bits);
         }
         let (block, value) =
-            (self.current_block(), self.function.add_inst(inst, ty, flags, self.loc));
-        self.function[block].insts.push(value);
+            (self.current_block(), self.function.borrow_mut().add_inst(inst, ty, flags, self.loc));
+        self.get_mut()[block].insts.push(value);
         value
     }
 
@@ -143,7 +162,7 @@ impl Builder {
     }
 
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
-        match self.function.as_const(condition) {
+        match self.get().as_const(condition) {
             Some(0) => otherwise,
             Some(_) => then,
             None => {
@@ -154,10 +173,10 @@ impl Builder {
 
     /// Adds an `I32` count of bytes. C's pointer arithmetic has `Flags::INBOUNDS`.
     pub fn ptr_add(&mut self, base: Value, offset: Value, flags: Flags) -> Value {
-        match (self.function.inst(base), self.function.as_const(offset)) {
+        match (self.get().inst(base), self.get().as_const(offset)) {
             (_, Some(0)) => base,
             (&Inst::Symbol(symbol, start), Some(bytes)) => {
-                self.function.symbol(symbol, start.wrapping_add(bytes as i32))
+                self.get_mut().symbol(symbol, start.wrapping_add(bytes as i32))
             }
             _ => self.push(Inst::PtrAdd(base, offset), Type::Ptr, flags),
         }
@@ -206,8 +225,8 @@ impl Builder {
     /// Ends the current block, if there is one.
     pub fn terminate(&mut self, terminator: Terminator) {
         if let Some(block) = self.current.take() {
-            self.function[block].terminator = terminator;
-            self.function[block].loc = self.loc;
+            self.get_mut()[block].terminator = terminator;
+            self.get_mut()[block].loc = self.loc;
         }
     }
 
@@ -216,7 +235,7 @@ impl Builder {
     }
 
     pub fn branch(&mut self, condition: Value, then: Block, otherwise: Block) {
-        match self.function.as_const(condition) {
+        match self.get().as_const(condition) {
             Some(bit) => self.jump(if bit != 0 { then } else { otherwise }),
             None => self.terminate(Terminator::Branch(condition, then, otherwise)),
         }

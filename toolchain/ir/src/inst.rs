@@ -231,6 +231,9 @@ bitflags::bitflags! {
         const TAIL = 32;
         /// `ZExt`: the operand is not negative, so `SExt` would do as well.
         const NON_NEGATIVE = 64;
+        /// `PtrAdd`: moves by no more than its object's size. This is what is left of `INBOUNDS`
+        /// once constant offsets have been moved about.
+        const SHORT_STEP = 128;
     }
 }
 
