@@ -124,7 +124,13 @@ fn out_of_range(instruction: &Instruction, operand: &Operand, number: i64) -> St
         Operand::Imm(_)
             if number as u64 > width.mask() && width.signed(number as u64) != number =>
         {
-            format!("{shown} does not fit in {} bits", width.bits())
+            let is_address = width == Width::Word && (0..1 << 24).contains(&number);
+            let hint = if is_address {
+                "; for an address, '& $FFFF' gives the offset and '^' the bank"
+            } else {
+                ""
+            };
+            format!("{shown} does not fit in {} bits{hint}", width.bits())
         }
         Operand::Imm(_) => format!("{shown} is out of range for {}", instruction.op),
         _ => format!("the address {shown} is out of range"),
