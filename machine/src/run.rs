@@ -22,9 +22,7 @@ impl Machine {
         }
         loop {
             let (due, event) = self.schedule.next();
-            // What was due before a store comes before it, though the CPU is already past both.
-            let reached = if self.last_store.is_some() { self.now() } else { self.cpu.cycles };
-            if due <= reached || self.end.is_some() {
+            if due <= self.reached() || self.end.is_some() {
                 self.fire(event, due);
                 if event == Event::FrameEnd {
                     return self.end;
@@ -58,6 +56,11 @@ impl Machine {
     /// The last cycle of the last instruction, in which its store takes effect.
     pub(crate) fn now(&self) -> u64 {
         self.cpu.cycles.saturating_sub(1)
+    }
+
+    /// The cycle up to which events are due. Those after a store wait until it has been acted on.
+    pub(crate) fn reached(&self) -> u64 {
+        if self.last_store.is_some() { self.now() } else { self.cpu.cycles }
     }
 
     /// Reports that an interrupt source, an `IRQ_` bit, has fired.

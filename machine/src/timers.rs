@@ -48,7 +48,7 @@ impl Machine {
     pub(crate) fn expire_timer(&mut self, timer: &Timer, due: u64) {
         // Periods that ended within one instruction make one interrupt, and keep the beat.
         let next = self.timer_reloads[timer.index]
-            .map(|period| due + (self.now() - due + 1).next_multiple_of(period.into()));
+            .map(|period| due + (self.reached() - due + 1).next_multiple_of(period.into()));
         self.schedule.set(timer.event, next);
         self.signal(timer.irq);
     }

@@ -1,0 +1,58 @@
+//! Builds the KERNAL and the bundled programs with our own toolchain, so that none is built at start-up.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sd8516_driver::object::Program;
+use sd8516_driver::{Build, Options, Runtime};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Each entry of these folders is a program: one source file, or a folder of them.
+const COLLECTIONS: [&str; 1] = ["demos"];
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
+    println!("cargo::rerun-if-changed=kernal");
+    let kernal = build(&["kernal/kernal.sda".into()])?;
+    fs::write(out.join("kernal.bin"), kernal.to_binary().1)?;
+    fs::write(out.join("kernal.elf"), kernal.to_bytes()?)?;
+
+    let mut table = String::new();
+    for collection in COLLECTIONS {
+        println!("cargo::rerun-if-changed={collection}");
+        for path in entries(collection.as_ref())? {
+            let name = path.file_stem().unwrap_or_default().display();
+            let sources = if path.is_dir() { entries(&path)? } else { vec![path.clone()] };
+            let sources: Vec<_> = sources.into_iter().filter(|file| is_source(file)).collect();
+            if !sources.is_empty() {
+                let file = out.join(format!("{name}.program"));
+                fs::write(&file, build(&sources)?.to_bytes()?)?;
+                table +=
+                    &format!("Bundled {{ name: {name:?}, bytes: include_bytes!({file:?}) }},\n");
+            }
+        }
+    }
+    Ok(fs::write(out.join("programs.rs"), format!("&[{table}]"))?)
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths: Vec<_> =
+        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+fn is_source(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "c" || extension == "sda")
+}
+
+fn build(sources: &[PathBuf]) -> Result<Program> {
+    let options = Options::default();
+    let headers = vec![("vc3.inc", &*sd8516_map::assembly_constants().leak())].leak();
+    let mut build = Build::new(&options, Runtime { headers, ..Runtime::default() });
+    let program = build.program(sources)?;
+    build.take_messages().lines().for_each(|line| println!("cargo::warning={line}"));
+    Ok(program)
+}
