@@ -53,27 +53,4 @@ pub mod cfront {
     }
 }
 
-pub mod opt {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub enum Level {
-        O0,
-        O1,
-        O2,
-        Os,
-    }
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub enum Scope {
-        Unit,
-        Program,
-    }
-    pub struct Options {
-        pub level: Level,
-        pub scope: Scope,
-        pub disabled: Vec<String>,
-        pub dump_after: Vec<String>,
-        pub verify: bool,
-    }
-    pub fn optimise(_: &mut sd8516_ir::Module, _: &Options) -> Result<String, String> {
-        Ok(String::new())
-    }
-}
+pub use sd8516_opt as opt;
