@@ -11,11 +11,18 @@ use sd8516_object::Object;
 use crate::input::{File, Input, Kind, Language};
 use crate::options::Flavour;
 use crate::pending::cfront::MacroOption;
-use crate::pending::opt::{Level, Scope};
+use crate::pending::opt::Level;
 use crate::pending::{cfront, opt};
 use crate::preprocessed::{Origins, has_directives};
 use crate::program::carried;
 use crate::{Error, Options, Result, Runtime, files, float_formats};
+
+/// How much of the program a module is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    Unit,
+    Program,
+}
 
 /// Passes recurse over expressions and control flow, as deep as the front end's limits allow.
 const STACK_SIZE: usize = 512 << 20;
@@ -105,14 +112,14 @@ impl<'a> Build<'a> {
                 self.assemble(file).map(float_formats::with_parts)
             }
             Kind::Source(Language::C | Language::Ir) => {
-                let module = self.optimised_unit(file)?;
+                let mut module = self.optimised_unit(file)?;
                 let carries_ir = !self.options.separate_compilation;
                 let ir = if carries_ir {
                     carried::write(&module, self.optimiser_level())
                 } else {
                     Vec::new()
                 };
-                let unit = self.generate(&module, self.options.level(), Scope::Unit)?;
+                let unit = self.finish_unit(&mut module)?;
                 Ok(Object { ir, ..self.assemble_unit(unit)? })
             }
             Kind::Binary(_) => {
@@ -177,25 +184,30 @@ impl<'a> Build<'a> {
         if is_foreign {
             module = self.check_library_calls(module)?;
         }
-        self.optimise(&mut module, self.optimiser_level(), Scope::Unit)?;
+        self.optimise(&mut module, self.optimiser_level(), opt::improve)?;
         Ok(module)
+    }
+
+    /// The passes that shape code for the machine come after the IR is stored, since they would
+    /// hamper optimising it again with the whole program.
+    pub(crate) fn finish_unit(&mut self, module: &mut ir::Module) -> Result<asm::Unit> {
+        self.optimise(module, self.optimiser_level(), opt::finish)?;
+        self.generate(module, self.options.level(), Scope::Unit)
     }
 
     pub(crate) fn optimise(
         &mut self,
         module: &mut ir::Module,
         level: Level,
-        scope: Scope,
+        passes: fn(&mut ir::Module, &opt::Options) -> std::result::Result<String, String>,
     ) -> Result<()> {
         let options = opt::Options {
             level,
-            scope,
             disabled: self.options.disabled_passes.clone(),
             dump_after: self.options.dumped_passes.clone(),
             verify: self.options.verify,
         };
-        let dumps =
-            opt::optimise(module, &options).or_else(|message| self.fail(Span::NONE, message))?;
+        let dumps = passes(module, &options).or_else(|message| self.fail(Span::NONE, message))?;
         self.messages += &dumps;
         Ok(())
     }

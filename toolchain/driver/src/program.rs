@@ -8,8 +8,9 @@ use sd8516_ir as ir;
 use sd8516_link::{self as link, Library, Linker, Module, START_SYMBOL};
 use sd8516_object::{Archive, Binding, FileKind, Object, Place, Program, Symbol};
 
+use crate::build::Scope;
 use crate::input::{File, Input, Kind, Language};
-use crate::pending::opt::{Level, Scope};
+use crate::pending::opt::{self, Level};
 use crate::{Build, Error, Result, library};
 
 const MAIN: &str = "main";
@@ -261,11 +262,11 @@ impl Build<'_> {
         if has_foreign {
             program = self.check_library_calls(program)?;
         }
-        let scope = if merges { Scope::Program } else { Scope::Unit };
+
         if merges {
             program = self.close(program, &native, libraries, options, level)?;
         }
-        self.optimise(&mut program, level, scope)?;
+        self.optimise(&mut program, level, opt::optimise)?;
         Ok((native, Some((program, level))))
     }
 

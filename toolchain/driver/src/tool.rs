@@ -9,7 +9,7 @@ use sd8516_object::FileKind;
 
 use crate::input::{Input, Kind, Language};
 use crate::options::{Flavour, Query, Stage};
-use crate::pending::opt::Scope;
+
 use crate::{Build, Error, Options, Result, Runtime, depend, files};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -231,11 +231,11 @@ impl Build<'_> {
                 return self.module(file).map(|_| None);
             }
             (Stage::Assembly, Kind::Source(Language::C | Language::Ir)) => {
-                let module = self.optimised_unit(file)?;
+                let mut module = self.optimised_unit(file)?;
                 if options.emit_llvm {
                     sd8516_ir::llvm::print(&module).into()
                 } else {
-                    let unit = self.generate(&module, options.level(), Scope::Unit)?;
+                    let unit = self.finish_unit(&mut module)?;
                     if options.debug { format!("{unit:#}") } else { unit.to_string() }.into()
                 }
             }

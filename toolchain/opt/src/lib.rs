@@ -29,19 +29,10 @@ pub enum Level {
     Os,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scope {
-    /// One translation unit. A call of a library function may become a call of another.
-    #[default]
-    Unit,
-    /// Linked modules, whose libraries are already chosen.
-    Program,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub level: Level,
-    pub scope: Scope,
+
     /// Names of passes to leave out.
     pub disabled: Vec<String>,
     /// Names of passes, or `all`, after which to print what changed.

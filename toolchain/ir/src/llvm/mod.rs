@@ -8,6 +8,7 @@
 mod asm;
 mod body;
 mod calls;
+mod check;
 mod constants;
 mod foreign;
 mod integers;
@@ -20,6 +21,7 @@ mod types;
 
 use std::fmt;
 
+pub use check::check;
 pub use print::{print, print_symbol};
 
 use crate::{Attributes, Linkage, Module};

@@ -6,9 +6,9 @@ use sd8516_ir::{
     SymbolId, Type, Value, target,
 };
 
+use crate::Options;
 use crate::edit::Replacements;
 use crate::manager::Untidy;
-use crate::{Options, Scope};
 
 enum Rewrite {
     Block(Intrinsic),
@@ -17,13 +17,13 @@ enum Rewrite {
     PutLine(Result<Value, Vec<u8>>),
 }
 
-pub fn run(module: &mut Module, options: &Options, untidy: &mut Untidy) -> bool {
+pub fn run(module: &mut Module, _: &Options, untidy: &mut Untidy) -> bool {
     let can_declare = |name, signature: Signature| {
         let is_library = |id| {
             !module[id].is_emitted()
                 && module[id].function().is_some_and(|function| function.signature == signature)
         };
-        options.scope == Scope::Unit && module.find(name).is_none_or(is_library)
+        module.find(name).is_none_or(is_library)
     };
     let may_print =
         can_declare("puts", printer(Type::Ptr)) && can_declare("putchar", printer(target::INT));
