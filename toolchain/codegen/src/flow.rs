@@ -144,6 +144,10 @@ impl Flow {
         self.frequencies[block]
     }
 
+    pub fn dominates(&self, a: usize, b: usize) -> bool {
+        self.dominators.dominates(Block::new(a), Block::new(b))
+    }
+
     /// The innermost loop around a block.
     pub fn loop_of(&self, block: usize) -> Option<LoopId> {
         self.loops.loop_of(Block::new(block))

@@ -17,6 +17,7 @@ mod lir;
 mod mir;
 mod output;
 mod program;
+mod rebase;
 mod registers;
 mod select;
 mod template;
@@ -87,7 +88,10 @@ fn compile(
     let (Some(source), name) = (definition.function(), &definition.name) else { return Ok(()) };
 
     let mut low = legalise::legalise(program, symbol, source)?;
-    let flow = flow::Flow::new(&mut low);
+    let mut flow = flow::Flow::new(&mut low);
+    if rebase::rebase(&mut low, &flow) {
+        flow = flow::Flow::new(&mut low);
+    }
     let function = select::select(program, &low, flow);
     let allocation = allocate::allocate(&function).map_err(|failure| {
         program.error(function.insts[failure.0 as usize].loc, OUT_OF_REGISTERS)

@@ -145,6 +145,16 @@ pub enum Exit {
     Table(Id, Vec<u32>),
 }
 
+impl Exit {
+    pub fn operands_mut(&mut self) -> SmallVec<[&mut Id; 2]> {
+        match self {
+            Exit::Return(values) => values.iter_mut().map(|(value, _)| value).collect(),
+            Exit::Branch(value) | Exit::Table(value, _) => [value].into_iter().collect(),
+            Exit::Unreachable | Exit::TailCall(_) | Exit::Jump => SmallVec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Block {
     pub params: Vec<Id>,

@@ -176,11 +176,18 @@ impl Resolver<'_> {
         let Assigner { function, liveness, .. } = self.assigner;
         let transitions = self.transitions();
         let mut store_frequency = vec![0.0; function.values.len()];
+        let is_frameless = |point| match point {
+            Point::Before(inst, _) => {
+                function.blocks[liveness.block_at(position(inst, READ))].frameless
+            }
+            Point::Edge(block, _) => function.blocks[block].frameless,
+        };
         for &(value, _, frequency, _, to) in &transitions {
             if matches!(to, Location::Slot(_)) {
                 store_frequency[value.index()] += frequency;
             }
         }
+        let mut stored_after_prologue = vec![false; function.values.len()];
         for value in (0..function.values.len() as u32)
             .map(Value)
             .filter(|&value| !function.is_constant(value))
@@ -193,6 +200,10 @@ impl Resolver<'_> {
             if self.assigner.register_at(value, defined).is_none() {
                 self.in_slot[value.index()] = true;
             } else if store_frequency[value.index()] >= function.flow.frequency(block) * 0.99 {
+                if function.blocks[block].frameless {
+                    stored_after_prologue[value.index()] = true;
+                    continue;
+                }
                 let is_parameter = function.blocks[block].params.contains(&value);
                 let after = if is_parameter {
                     defined
@@ -211,9 +222,35 @@ impl Resolver<'_> {
                 }
             }
         }
+        self.store_after_prologue(&stored_after_prologue);
         for (value, point, _, from, to) in transitions {
-            if !(matches!(to, Location::Slot(_)) && self.in_slot[value.index()]) {
+            let is_stored = self.in_slot[value.index()]
+                || stored_after_prologue[value.index()] && !is_frameless(point);
+            if !(matches!(to, Location::Slot(_)) && is_stored) {
                 self.add(point, function.class(value), from, to);
+            }
+        }
+    }
+
+    /// Stores values from before the prologue as soon as there is a frame, rather than where they are defined.
+    fn store_after_prologue(&mut self, wanted: &[bool]) {
+        let Assigner { function, liveness, .. } = self.assigner;
+        for block in (0..function.blocks.len()).filter(|&block| function.blocks[block].frameless) {
+            for (number, edge) in function.flow.successors(block).iter().enumerate() {
+                let entering = liveness.live_in[edge.to]
+                    .iter()
+                    .filter(|_| !function.blocks[edge.to].frameless);
+                for &value in entering.filter(|value| wanted[value.index()]) {
+                    if self.assigner.register_at(value, liveness.span(edge.to).start).is_some() {
+                        let from = self.locate(value, liveness.span(block).end - 1);
+                        self.add(
+                            Point::Edge(block, number),
+                            function.class(value),
+                            from,
+                            self.home(value),
+                        );
+                    }
+                }
             }
         }
     }

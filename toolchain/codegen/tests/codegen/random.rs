@@ -274,12 +274,22 @@ impl Generator<'_> {
                 self.builder.phi(self.builder.ty(initial), vec![(before, initial)]);
             phis.push(self.variables[index]);
         }
+        let counter = self.rng.choice(&mutable).map(|&index| (index, self.variables[index]));
+        if let Some((index, old)) = counter {
+            self.variables[index] =
+                self.builder.binary_const(BinaryOp::Add, old, self.rng.u64(..4).wrapping_sub(1));
+        }
+        let mutable_inside: Vec<_> = mutable
+            .iter()
+            .copied()
+            .filter(|&index| counter.is_none_or(|(own, _)| own != index))
+            .collect();
         self.loop_depth += 1;
-        self.statements(depth, &mutable);
+        self.statements(depth, &mutable_inside);
         self.loop_depth -= 1;
         let next = self.builder.field(pointer, ty.bytes());
         let element = self.builder.load(ty, pointer, Flags::empty());
-        self.assign(element, &mutable);
+        self.assign(element, &mutable_inside);
         let (again, latch) =
             (self.builder.compare(Predicate::Ne, next, end), self.builder.current_block());
         for (phi, value) in phis
@@ -292,6 +302,10 @@ impl Generator<'_> {
         }
         self.builder.branch(again, header, exit);
         self.builder.switch_to(exit);
+        // What the last trip started with is still wanted after it.
+        let last =
+            counter.map_or_else(|| self.builder.load(ty, pointer, Flags::empty()), |(_, old)| old);
+        self.assign(last, &mutable_inside);
     }
 
     /// Returns a mixture of most variables, or what a last call gives.
