@@ -54,7 +54,7 @@ pub fn manual() -> String {
 const MANUAL_INTRODUCTION: &str = "\
 # Memory map
 
-This page is generated from `machine/map` by `cargo run -p sd8516-map --example manual > docs/memory-map.md`.
+This page is generated from `machine/map` by `SD8516_ACCEPT=1 cargo test -p sd8516-roms`.
 **P** marks what the machine's author has published; the rest is ours.
 
 Assembly gets these names from `.include \"vc3.inc\"`. C gets them from `<vc3.h>` with the prefix `VC3_`, where a register

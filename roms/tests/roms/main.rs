@@ -7,8 +7,17 @@ mod monitor;
 mod pictures;
 mod published;
 
+/// Whether to rewrite the expected pictures and the generated page.
+fn accepts() -> bool {
+    std::env::var_os("SD8516_ACCEPT").is_some()
+}
+
 #[test]
 fn the_manuals_memory_map_is_current() {
-    let page = std::fs::read_to_string("../docs/memory-map.md").unwrap();
-    assert!(page.lines().eq(sd8516_map::manual().lines()), "regenerate it, as its first lines say");
+    let path = "../docs/memory-map.md";
+    if accepts() {
+        std::fs::write(path, sd8516_map::manual()).unwrap();
+    }
+    let page = std::fs::read_to_string(path).unwrap();
+    assert!(page.lines().eq(sd8516_map::manual().lines()), "SD8516_ACCEPT=1 rewrites it");
 }

@@ -23,10 +23,12 @@ fn write_png(path: &Path, size: &Picture, rgb: &[u8]) {
     encoder.write_header().unwrap().write_image_data(rgb).unwrap();
 }
 
-/// To accept a new picture, look at the one that the failure names and copy it into `tests/pictures`.
 fn expect_picture(name: &str, picture: &Picture) {
-    let expected = read_png(Path::new(&format!("tests/pictures/{name}.png"))).unwrap_or_default();
-    let actual = picture.to_rgb();
+    let (stored, actual) = (Path::new("tests/pictures").join(format!("{name}.png")), picture.to_rgb());
+    if crate::accepts() {
+        write_png(&stored, picture, &actual);
+    }
+    let expected = read_png(&stored).unwrap_or_default();
     if actual != expected {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.png"));
         let differs = |index| actual.get(index) != expected.get(index);
@@ -34,7 +36,7 @@ fn expect_picture(name: &str, picture: &Picture) {
             (0..actual.len()).map(|index| 255 * u8::from(differs(index))).collect();
         write_png(&path, picture, &actual);
         write_png(&path.with_extension("difference.png"), picture, &difference);
-        panic!("{} is not as expected; the difference is beside it", path.display());
+        panic!("{} is not as expected (the difference is beside it); SD8516_ACCEPT=1 accepts it", path.display());
     }
 }
 

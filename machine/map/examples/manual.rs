@@ -1,5 +1,0 @@
-//! Prints docs/memory-map.md.
-
-fn main() {
-    print!("{}", sd8516_map::manual());
-}
