@@ -1,6 +1,7 @@
 //! The `sd8516` command: picks a subcommand, by its first argument or by the name that it is called by.
 
 mod objdump;
+mod run;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -56,6 +57,7 @@ fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
         return run_tool(flavour, arguments, RUNTIME);
     }
     match name {
+        "run" => run::main(arguments),
         "objdump" => finish(objdump::main(arguments)),
         "help" if !arguments.is_empty() => {
             subcommand(&arguments.remove(0).to_string_lossy(), vec!["--help".into()])

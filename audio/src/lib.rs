@@ -21,6 +21,7 @@ use mixer::Mixer;
 use player::Player;
 use registers::*;
 use sample::Channel;
+pub use sample::interpolate;
 use voice::{Settings, Voice};
 
 /// Samples a second of the rendered sound, which is mono.

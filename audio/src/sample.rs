@@ -98,12 +98,12 @@ impl Channel {
             let whole = place as i64;
             let between = (place - whole as f64) as f32;
             place += step;
-            catmull_rom([-2, -1, 0, 1].map(|offset| fetch(whole + offset)), between) * gain
+            interpolate([-2, -1, 0, 1].map(|offset| fetch(whole + offset)), between) * gain
         });
     }
 }
 
-/// The curve through four samples, `t` of the way from the second to the third.
-fn catmull_rom([a, b, c, d]: [f32; 4], t: f32) -> f32 {
+/// The Catmull-Rom curve through four samples, `t` of the way from the second to the third.
+pub fn interpolate([a, b, c, d]: [f32; 4], t: f32) -> f32 {
     b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
 }

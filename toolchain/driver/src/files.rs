@@ -1,6 +1,6 @@
 //! Reading inputs, and writing outputs so that a failure loses nothing.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use sd8516_diagnostics::{read_source, read_source_from};
@@ -27,23 +27,28 @@ pub fn same_file(one: &Path, other: &Path) -> bool {
 
 /// Replaces a file in one step, so that it is never seen half written. `-` is standard output.
 pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes)
+    write_output_from(path, bytes)
+}
+
+/// As [`write_output`], for contents that need not fit in memory.
+pub fn write_output_from(path: &Path, contents: impl Read) -> Result<()> {
+    replace(path, contents)
         .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, mut contents: impl Read) -> io::Result<()> {
     if is_standard(path) {
         let mut stdout = io::stdout().lock();
-        return stdout.write_all(bytes).and_then(|()| stdout.flush());
+        return io::copy(&mut contents, &mut stdout).and_then(|_| stdout.flush());
     }
     // A device or a pipe is written to, not replaced; a link keeps pointing where it did.
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return std::fs::write(path, bytes);
+        return io::copy(&mut contents, &mut std::fs::File::create(path)?).map(drop);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let create = |name: &Path| std::fs::File::create_new(name);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    file.as_file_mut().write_all(bytes)?;
+    io::copy(&mut contents, file.as_file_mut())?;
     file.persist(path)?;
     Ok(())
 }

@@ -19,7 +19,7 @@ mod program;
 mod tool;
 
 pub use build::Build;
-pub use files::{same_file, write_output};
+pub use files::{same_file, write_output, write_output_from};
 pub use options::{Flavour, Options, parse_size};
 pub use sd8516_object as object;
 pub use tool::run_tool;

@@ -1,0 +1,124 @@
+//! The files that a run leaves behind.
+
+mod animation;
+mod draft;
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use sd8516_audio::OUTPUT_RATE;
+use sd8516_video::Picture;
+
+use super::Options;
+use super::input::{Event, script, table};
+use animation::Animation;
+use draft::Draft;
+
+/// A WAV file counts its bytes in 32 bits.
+const MOST_SAMPLES: u32 = OUTPUT_RATE * 12 * 3600;
+
+/// A file, and what is writing it.
+struct Capture<W> {
+    draft: Draft,
+    writer: W,
+}
+
+impl<W> Capture<W> {
+    fn open(path: &Option<PathBuf>, start: impl FnOnce(File) -> Result<W>) -> Result<Option<Self>> {
+        let Some(path) = path else { return Ok(None) };
+        let (draft, file) = Draft::create(path)?;
+        let writer = draft.explain(start(file))?;
+        Ok(Some(Self { draft, writer }))
+    }
+}
+
+fn add_to<W>(
+    capture: &mut Option<Capture<W>>,
+    add: impl FnOnce(&mut W) -> Result<()>,
+) -> Result<()> {
+    capture.as_mut().map_or(Ok(()), |Capture { draft, writer }| draft.explain(add(writer)))
+}
+
+fn complete<W>(capture: Option<Capture<W>>, finish: impl FnOnce(W) -> Result<()>) -> Result<()> {
+    let Some(Capture { draft, writer }) = capture else { return Ok(()) };
+    draft.explain(finish(writer))?;
+    draft.commit()
+}
+
+#[derive(Default)]
+pub struct Captures {
+    screenshot: Option<Capture<File>>,
+    stats: Option<Capture<File>>,
+    wav: Option<Capture<hound::WavWriter<BufWriter<File>>>>,
+    gif: Option<Capture<Animation<File>>>,
+    record: Option<Capture<BufWriter<File>>>,
+}
+
+impl Captures {
+    /// A bad path is found now, rather than after the run.
+    pub fn create(options: &Options, inputs: &[&PathBuf]) -> Result<Self> {
+        let Options { screenshot, stats, wav, gif, record, .. } = options;
+        draft::check_targets([screenshot, stats, wav, gif, record].into_iter().flatten(), inputs)?;
+        let sample_format = hound::SampleFormat::Int;
+        let format = hound::WavSpec {
+            channels: 1,
+            sample_rate: OUTPUT_RATE,
+            bits_per_sample: 16,
+            sample_format,
+        };
+        Ok(Self {
+            screenshot: Capture::open(screenshot, Ok)?,
+            stats: Capture::open(stats, Ok)?,
+            wav: Capture::open(wav, |file| {
+                Ok(hound::WavWriter::new(BufWriter::with_capacity(1 << 16, file), format)?)
+            })?,
+            gif: Capture::open(gif, Animation::new)?,
+            record: Capture::open(record, |mut file| {
+                writeln!(file, "{}", table::heading(script::FORMAT))?;
+                Ok(BufWriter::new(file))
+            })?,
+        })
+    }
+
+    pub fn add_event(&mut self, frame: u64, event: Event) -> Result<()> {
+        add_to(&mut self.record, |file| Ok(writeln!(file, "{}", script::line(frame, event))?))
+    }
+
+    pub fn add_frame(&mut self, picture: &Picture, samples: &[i16]) -> Result<()> {
+        add_to(&mut self.gif, |animation| animation.add(picture))?;
+        add_to(&mut self.wav, |wav| {
+            ensure!(wav.len() < MOST_SAMPLES, "a WAV file holds at most 12 hours");
+            let mut block = wav.get_i16_writer(samples.len() as u32);
+            samples.iter().for_each(|&sample| block.write_sample(sample));
+            Ok(block.flush()?)
+        })
+    }
+
+    /// Completes every file, even if one of them fails.
+    pub fn finish(
+        self,
+        picture: &Picture,
+        stats: impl FnOnce() -> serde_json::Value,
+    ) -> Result<()> {
+        let results = [
+            complete(self.record, |mut file| Ok(file.flush()?)),
+            complete(self.stats, |mut file| {
+                Ok(file.write_all(format!("{:#}\n", stats()).as_bytes())?)
+            }),
+            complete(self.screenshot, |file| write_png(file, picture)),
+            complete(self.wav, |wav| Ok(wav.finalize()?)),
+            complete(self.gif, Animation::finish),
+        ];
+        results.into_iter().collect()
+    }
+}
+
+pub fn write_png(file: File, picture: &Picture) -> Result<()> {
+    let mut encoder = png::Encoder::new(file, picture.width as u32, picture.height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&picture.to_rgb())?;
+    Ok(writer.finish()?)
+}

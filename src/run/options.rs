@@ -1,0 +1,138 @@
+//! `run`'s command line, once the compiler's flags have been taken from it.
+
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sd8516_machine::{Config, EngineKind};
+use sd8516_map as map;
+
+/// Build a program if need be, load it and run it
+#[derive(clap::Parser, Debug)]
+#[command(name = "sd8516 run", bin_name = "sd8516 run", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
+pub struct Options {
+    /// C, assembly, LLVM IR, objects, a linked program, a folder of sources, or a bundled program's name.
+    /// With none, the machine starts its monitor
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// For the program
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<OsString>,
+
+    /// No window or sound device; run at full speed, and read the console's input from stdin
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after N frames, with status 0
+    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text,  1..=u64::MAX))]
+    pub frames: Option<u64>,
+    /// Stop after N cycles, with status 124
+    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text,  0..=u64::MAX))]
+    pub max_cycles: Option<u64>,
+    /// The CPU's clock, from 1K to 1G
+    #[arg(long, value_name = "HZ", default_value = "4M", value_parser = clock)]
+    clock: u32,
+    /// The memory fitted, from 256K to 16M
+    #[arg(long, value_name = "BYTES", default_value = "16M", value_parser = ram)]
+    ram: u32,
+    /// How instructions are run. All give the same results in the same cycles
+    #[arg(long, default_value = "jit", value_parser = engine())]
+    engine: EngineKind,
+
+    /// Save the last frame
+    #[arg(long, value_name = "F.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Save all the sound
+    #[arg(long, value_name = "F.wav")]
+    pub wav: Option<PathBuf>,
+    /// Save all the frames
+    #[arg(long, value_name = "F.gif")]
+    pub gif: Option<PathBuf>,
+    /// Save counts, the registers and a hash of the final state
+    #[arg(long, value_name = "F.json")]
+    pub stats: Option<PathBuf>,
+    /// Play timed keys and buttons from a file
+    #[arg(long, value_name = "F")]
+    pub input: Option<PathBuf>,
+    /// Save the keys and buttons, for --input
+    #[arg(long, value_name = "F")]
+    pub record: Option<PathBuf>,
+    /// The only folder that the program can reach [default: its own, in your data directory]
+    #[arg(long)]
+    pub dir: Option<PathBuf>,
+    /// The window's key and gamepad assignments [default: sd8516/controls.txt in your settings directory]
+    #[cfg(feature = "window")]
+    #[arg(long, value_name = "F")]
+    pub controls: Option<PathBuf>,
+}
+
+const AFTER_HELP: &str = "\
+The flags of `sd8516 cc`, such as -O0, -I and -D, may come before or after the files.
+
+Exit status: the program's own; 124 at the cycle limit; 125 if it cannot be built or loaded;
+134 after a fault or abort.
+
+Examples:
+  sd8516 run duskwing
+  sd8516 run --headless hello.c -- one two
+  sd8516 run --headless game.c --input keys.txt --frames 600 --screenshot end.png";
+
+impl Options {
+    pub fn config(&self) -> Config {
+        Config { clock: self.clock, ram: self.ram, engine: self.engine }
+    }
+}
+
+fn engine() -> impl TypedValueParser<Value = EngineKind> {
+    PossibleValuesParser::new(["jit", "jit-eager", "interp"]).map(|name| match name.as_str() {
+        "jit" => EngineKind::Jit,
+        "jit-eager" => EngineKind::JitEager,
+        _ => EngineKind::Interp,
+    })
+}
+
+fn clock(text: &str) -> Result<u32, String> {
+    let range = Config::SLOWEST_CLOCK.into()..=map::CLOCK_MOST.into();
+    Ok(quantity(text.to_uppercase().trim_end_matches("HZ"), range)? as u32)
+}
+
+fn ram(text: &str) -> Result<u32, String> {
+    let fitted = |bytes: &u32| {
+        (map::STOCK_RAM..=map::ADDRESS_SPACE).contains(bytes) && bytes.is_multiple_of(0x1_0000)
+    };
+    sd8516_driver::parse_size(text)
+        .filter(fitted)
+        .ok_or("expected a multiple of 64K, from 256K to 16M".into())
+}
+
+/// A number such as `250000` or `3.58M`.
+fn quantity(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+    let text = text.to_uppercase().replace('_', "");
+    let suffixed = ['K', 'M', 'G'].into_iter().zip(1..).find_map(|(suffix, power)| {
+        let number =
+            text.strip_suffix(suffix)?.parse::<f64>().ok().filter(|&number| number >= 0.0)?;
+        Some((number * 1000_u64.pow(power) as f64).round() as u64)
+    });
+    match suffixed.or_else(|| text.parse().ok()) {
+        None => Err("expected a whole number, or a number with K, M or G".into()),
+        Some(value) if value < *range.start() => Err(format!("the least is {}", range.start())),
+        Some(value) if value > *range.end() => Err(format!("the most is {}", range.end())),
+        Some(value) => Ok(value),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clocks_count_in_thousands_and_memory_in_1024s() {
+        assert_eq!(
+            ["4M", "3.58MHz", "500k", "1000000"].map(clock),
+            [4_000_000, 3_580_000, 500_000, 1_000_000].map(Ok)
+        );
+        assert_eq!(["256K", "1MiB", "16mb"].map(ram), [0x4_0000, 0x10_0000, 0x100_0000].map(Ok));
+        assert!(["", "0", "-4M", "2G", "nanM", "4,0M"].map(clock).iter().all(Result::is_err));
+        assert!(["64K", "300K", "32M"].map(ram).iter().all(Result::is_err));
+    }
+}

@@ -1,0 +1,26 @@
+//! Ctrl-C asks the run to stop, so that its files are finished. A second one stops it at once.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+pub fn listen() -> io::Result<()> {
+    let asked = Arc::<AtomicBool>::default();
+    flag::register_conditional_default(SIGINT, asked.clone())?;
+    flag::register(SIGINT, asked)?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
+    }
+    Ok(())
+}
+
+/// The usual exit status for the signal that has come, if one has.
+pub fn status() -> Option<u8> {
+    let signal = RECEIVED.load(Ordering::Relaxed);
+    (signal != 0).then_some(128 + signal as u8)
+}
