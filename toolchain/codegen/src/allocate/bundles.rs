@@ -232,28 +232,55 @@ impl<'a> Merger<'a> {
         }
     }
 
+    /// For each value, the fixed register that it came from and the one that it is bound for, through tied operands.
+    fn origins_and_destinations(&self) -> [Vec<Option<Unit>>; 2] {
+        let function = self.function;
+        let (mut origins, mut destinations) =
+            (vec![None; function.values.len()], vec![None; function.values.len()]);
+        for inst in (0..function.insts.len() as u32).rev() {
+            let operands = function.operands_of(inst);
+            for operand in operands {
+                let index = operand.view.value.index();
+                match operand.role {
+                    Role::FixedDef(unit) => origins[index] = Some(unit),
+                    Role::Fixed(unit) => destinations[index] = Some(unit),
+                    Role::Tied | Role::TiedRegister | Role::Commutes => {
+                        destinations[index] =
+                            destinations[index].or(destinations[operands[0].view.value.index()]);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        [origins, destinations]
+    }
+
     fn merge_tied_operands(&mut self) {
+        let [mut origins, destinations] = self.origins_and_destinations();
         for inst in 0..self.function.insts.len() as u32 {
             let [result, tied, rest @ ..] = self.function.operands_of(inst) else { continue };
             if !tied.role.is_tied() {
                 continue;
             }
-            let (result, mut first) = (result.view.value, tied.view.value);
-            let Some(mut second) =
-                rest.first().filter(|o| o.role == Role::Commutes).map(|o| o.view.value)
-            else {
-                self.merge(result, first);
-                continue;
-            };
+            let result = result.view.value;
+            let other = rest.first().filter(|operand| operand.role == Role::Commutes);
+            let mut candidates: SmallVec<[Value; 2]> =
+                [tied].into_iter().chain(other).map(|o| o.view.value).collect();
             // In `sum = x + sum + y` the intermediate result belongs with the loop-carried `sum`.
-            let rank = |value| {
-                (self.root(value) == self.root(result), self.crosses_edges[self.root(value)])
-            };
-            if rank(second) > rank(first) {
-                (first, second) = (second, first);
-            }
-            if !self.merge(result, first) {
-                self.merge(result, second);
+            candidates.sort_by_key(|&value| {
+                let agreement = origins[value.index()]
+                    .zip(destinations[result.index()])
+                    .map(|(from, to)| from == to);
+                let root = self.root(value);
+                (
+                    root != self.root(result),
+                    !self.crosses_edges[root],
+                    agreement != Some(true),
+                    agreement == Some(false),
+                )
+            });
+            if let Some(chosen) = candidates.into_iter().find(|&value| self.merge(result, value)) {
+                origins[result.index()] = origins[chosen.index()];
             }
         }
     }

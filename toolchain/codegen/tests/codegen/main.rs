@@ -3,4 +3,5 @@
 mod arithmetic;
 mod guest;
 mod interpreter;
+mod patterns;
 mod random;

@@ -416,9 +416,9 @@ fn check(seed: u64) {
     }
 }
 
-/// `CODEGEN_SEEDS=100000` makes a longer search.
+/// `SD8516_SEEDS=100000` makes a longer search.
 #[test]
 fn random_modules_compute_what_the_interpreter_does() {
-    (0..std::env::var("CODEGEN_SEEDS").map_or(SEEDS, |count| count.parse().unwrap()))
+    (0..std::env::var("SD8516_SEEDS").map_or(SEEDS, |count| count.parse().unwrap()))
         .for_each(check);
 }
