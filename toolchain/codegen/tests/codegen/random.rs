@@ -1,11 +1,12 @@
 //! Random modules with many live values, calls, loops and switches. Compiled, they must compute what the interpreter does.
 
 use fastrand::Rng;
-use sd8516_codegen::Options;
+use sd8516_codegen::{Goal, Options};
 use sd8516_ir::{
     BinaryOp, Block, Builder, Data, Definition, Extension, Flags, Inst, Intrinsic, Linkage, Module,
     Param, Passing, Predicate, Signature, Symbol, SymbolId, Type, UnaryOp, Value, Variable, llvm,
 };
+use sd8516_opt::Level;
 
 use crate::arithmetic::{INTEGERS, awkward_number, needs_library};
 use crate::guest::{GOALS, Guest, assembly, compile, division_helpers, options};
@@ -395,9 +396,18 @@ fn check(seed: u64) {
     let signature = Signature::new(&[Type::I64; 2], Type::I64);
     let entry =
         add_function(&mut rng, &mut module, array, signature, "entry".into(), Linkage::External);
-    for goal in GOALS {
-        let object =
-            compile(&module, &Options { whole_program: seed.is_multiple_of(2), ..options(goal) });
+    let levels = [Level::O1, Level::O2, Level::Os].map(|level| (level, Goal::Speed));
+    for (level, goal) in
+        GOALS.map(|goal| (Level::O0, goal)).into_iter().chain([levels[seed as usize % 3]])
+    {
+        let mut optimised = module.clone();
+        let passes = sd8516_opt::Options { level, verify: true, ..Default::default() };
+        sd8516_opt::optimise(&mut optimised, &passes)
+            .unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+        let object = compile(
+            &optimised,
+            &Options { whole_program: seed.is_multiple_of(2), ..options(goal) },
+        );
         let (mut guest, mut interpreter) =
             (Guest::link(vec![object, division_helpers()]), Interpreter::new(&module));
         for _ in 0..6 {
@@ -408,9 +418,9 @@ fn check(seed: u64) {
                 &guest.memory.bytes_from(guest.address_of("array"))[..ARRAY_BYTES as usize];
             assert!(
                 actual == Ok(expected) && contents == interpreter.contents(array),
-                "seed {seed}, {goal:?}: entry({a:#x}, {b:#x}) gave {actual:x?}, not {expected:#x}, or left other bytes\n{}\n{}",
+                "seed {seed}, {level:?}, {goal:?}: entry({a:#x}, {b:#x}) gave {actual:x?}, not {expected:#x}, or left other bytes\n{}\n{}",
                 llvm::print(&module),
-                assembly(&module, goal),
+                assembly(&optimised, goal),
             );
         }
     }

@@ -29,6 +29,8 @@ pub(super) struct Body<'a, 'r> {
     result: Ty,
     values: FxHashMap<String, Named<'a, Parts>>,
     blocks: FxHashMap<String, Named<'a, Block>>,
+    /// The blocks in the order of the text.
+    order: Vec<Block>,
     /// What each stand-in turned out to be.
     resolved: FxHashMap<Value, Value>,
     /// The name of the next value or block that has none.
@@ -43,13 +45,14 @@ impl<'a, 'r> Body<'a, 'r> {
         params: &[(Argument, Option<Token<'a>>)],
     ) -> Result<Function> {
         let mut index = usize::from(reader.scalar_types(&result)?.len() > 1);
-        let (values, blocks, resolved) = Default::default();
+        let (values, blocks, order, resolved) = Default::default();
         let mut body = Body {
             reader,
             builder: Builder::new(signature),
             result,
             values,
             blocks,
+            order,
             resolved,
             next_number: 0,
         };
@@ -89,6 +92,7 @@ impl<'a, 'r> Body<'a, 'r> {
             }
             value
         });
+        self.builder.function.reorder_blocks(&self.order);
         let mut function = self.builder.finish();
         function.compact();
         Ok(function)
@@ -114,6 +118,7 @@ impl<'a, 'r> Body<'a, 'r> {
         };
         self.blocks.insert(name, Named { meaning: block, pending_use: None });
         self.builder.switch_to(block);
+        self.order.push(block);
         Ok(())
     }
 
