@@ -3,9 +3,9 @@
 //! The machine's clock and the device's never quite agree. The device's side therefore resamples,
 //! a little faster when the queue between them is long and a little slower when it is short.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
@@ -27,6 +27,8 @@ const RETRY: Duration = Duration::from_secs(2);
 /// How well the device has been fed.
 #[derive(Default)]
 struct Counters {
+    /// Set whenever the device takes sound.
+    alive: AtomicBool,
     streams: AtomicU32,
     underruns: AtomicU32,
     device_underruns: AtomicU32,
@@ -100,6 +102,7 @@ impl Playout {
         channels: usize,
         rate: u32,
     ) {
+        self.counters.alive.store(true, Relaxed);
         let seconds = (output.len() / channels) as f64 / f64::from(rate);
         let step = self.steer(seconds) * f64::from(OUTPUT_RATE) / f64::from(rate);
         for frame in output.chunks_mut(channels) {
@@ -163,15 +166,27 @@ fn keep_playing(playout: Playout) {
             continue;
         };
         counters.streams.fetch_add(1, Relaxed);
-        for complaint in &complaints {
-            match complaint {
-                ErrorKind::Xrun => _ = counters.device_underruns.fetch_add(1, Relaxed),
-                ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
-                _ => break,
-            }
-        }
+        wait_until_lost(&complaints, &counters);
         drop(stream);
         std::thread::sleep(RETRY / 10);
+    }
+}
+
+/// Most errors pass, and some streams die without one, so the test is whether sound is still taken.
+fn wait_until_lost(complaints: &mpsc::Receiver<ErrorKind>, counters: &Counters) {
+    let mut checked = Instant::now();
+    loop {
+        match complaints.recv_timeout(RETRY / 4) {
+            Ok(ErrorKind::Xrun) => _ = counters.device_underruns.fetch_add(1, Relaxed),
+            Ok(ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated) => return,
+            _ => {}
+        }
+        if checked.elapsed() >= RETRY {
+            if !counters.alive.swap(false, Relaxed) {
+                return;
+            }
+            checked = Instant::now();
+        }
     }
 }
 
