@@ -532,7 +532,11 @@ impl<'a, 'r> Body<'a, 'r> {
         if self.more() {
             let (count_type, count) = self.typed_scalar()?;
             let count = self.resize(count, &count_type, &Ty::Int(target::SIZE.bits()), false);
-            size = self.builder.binary(BinaryOp::Mul, count, size);
+            size = if ty == Ty::Int(8) {
+                count
+            } else {
+                self.builder.binary(BinaryOp::Mul, count, size)
+            };
         }
         let align = self.trailer()?.unwrap_or(self.reader.layout.align(&ty));
         match self
