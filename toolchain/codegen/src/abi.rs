@@ -36,6 +36,9 @@ pub fn classes(ty: Type) -> &'static [Class] {
     }
 }
 
+/// `CALL` pushes this many bytes, just below the arguments.
+pub const RETURN_ADDRESS_BYTES: u32 = 4;
+
 /// A result is in A, AB or ABCD.
 pub const RESULT: [Unit; 2] = [A, C];
 

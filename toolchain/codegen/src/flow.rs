@@ -176,6 +176,14 @@ impl Flow {
         Some(child)
     }
 
+    /// About how many blocks a value lives through, from its definition to a use: those between, and any loop on the way.
+    pub fn span(&self, definition: usize, user: usize) -> usize {
+        let outer = self.common_loop(self.loop_of(definition), self.loop_of(user));
+        let around_use =
+            self.child_loop(outer, self.loop_of(user)).map_or(0, |id| self.loops.blocks(id).len());
+        user.saturating_sub(definition).max(around_use)
+    }
+
     /// Which blocks can run before the prologue, given those that need it.
     ///
     /// The prologue goes on every edge from such a block to another. A block needs it as soon as one predecessor has it,

@@ -10,6 +10,7 @@
 mod abi;
 mod allocate;
 mod cost;
+mod demote;
 mod finish;
 mod flow;
 mod legalise;
@@ -92,6 +93,7 @@ fn compile(
     if rebase::rebase(&mut low, &flow) {
         flow = flow::Flow::new(&mut low);
     }
+    demote::demote(&mut low, &flow);
     let function = select::select(program, &low, flow);
     let allocation = allocate::allocate(&function).map_err(|failure| {
         program.error(function.insts[failure.0 as usize].loc, OUT_OF_REGISTERS)

@@ -3,7 +3,7 @@
 //! Legalisation writes it and selection reads it. A byte is a 16-bit value whose upper half may hold anything,
 //! and a condition is a 16-bit 0 or 1.
 
-use sd8516_ir::{Loc, Predicate, Slot};
+use sd8516_ir::{Loc, Predicate};
 use sd8516_isa::{Op as MachineOp, Width};
 use smallvec::SmallVec;
 
@@ -182,7 +182,8 @@ impl Block {
 /// What a function keeps on the stack, apart from spills and saved registers.
 #[derive(Clone, Debug, Default)]
 pub struct StackUse {
-    pub objects: Vec<Slot>,
+    /// The size of each object.
+    pub objects: Vec<u32>,
     /// The most bytes of arguments that any call passes on the stack.
     pub outgoing: u32,
     /// SP moves by amounts known only at run time.
@@ -206,6 +207,12 @@ impl std::ops::Index<Id> for Function {
 }
 
 impl Function {
+    /// Makes a node, which the caller then lists in its block.
+    pub fn add(&mut self, node: Node) -> Id {
+        self.nodes.push(node);
+        Id(self.nodes.len() as u32 - 1)
+    }
+
     pub fn constant(&self, id: Id) -> Option<Constant> {
         if let Op::Constant(constant) = self[id].op { Some(constant) } else { None }
     }

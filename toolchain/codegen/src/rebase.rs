@@ -124,15 +124,10 @@ impl Rebaser<'_> {
         }
     }
 
-    fn add_node(&mut self, node: Node) -> Id {
-        self.function.nodes.push(node);
-        Id(self.function.nodes.len() as u32 - 1)
-    }
-
     fn number_like(&mut self, like: Id, bits: u32) -> Id {
         let class = self.function[like].class;
         let op = Op::Constant(Constant::number(bits & class.mask()));
-        self.add_node(Node {
+        self.function.add(Node {
             op,
             args: Default::default(),
             known: Known::nothing(class),
@@ -144,7 +139,8 @@ impl Rebaser<'_> {
     fn recompute(&mut self, old: Id, block: usize) -> Id {
         let Update { next, step, .. } = self.updates[&old];
         let args = [next, self.number_like(next, step.wrapping_neg())].into_iter().collect();
-        let id = self.add_node(Node { args, block: block as u32, ..self.function[next].clone() });
+        let id =
+            self.function.add(Node { args, block: block as u32, ..self.function[next].clone() });
         self.function.blocks[block].nodes.push(id);
         id
     }

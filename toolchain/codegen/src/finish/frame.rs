@@ -12,11 +12,10 @@ use sd8516_ir::target::MAX_OBJECT_BYTES;
 use sd8516_isa::{Address, Op, Operand, Pair, PairSet, Reg, Width};
 
 use super::code::Step;
+use crate::abi::RETURN_ADDRESS_BYTES;
 use crate::lir::StackUse;
 use crate::registers::{Class, FRAME_POINTER, Units, register};
 use crate::template::{Base, Constant};
-
-const RETURN_ADDRESS_BYTES: u32 = 4;
 
 pub struct Frame {
     outgoing: u32,
@@ -31,14 +30,14 @@ impl Frame {
     /// `None` if the frame is larger than the address space.
     pub fn new(stack: &StackUse, spill_cells: u32, mut saved: Units) -> Option<Frame> {
         let mut order: Vec<_> = (0..stack.objects.len()).collect();
-        order.sort_by_key(|&object| stack.objects[object].size);
+        order.sort_by_key(|&object| stack.objects[object]);
         // The short forms of SP-relative addresses are the even ones.
         let outgoing = stack.outgoing.checked_next_multiple_of(2)?;
         let mut size = outgoing.checked_add(2 * spill_cells)?;
         let mut objects = vec![0; order.len()];
         for object in order {
             objects[object] = size;
-            size = size.checked_add(stack.objects[object].size.checked_next_multiple_of(2)?)?;
+            size = size.checked_add(stack.objects[object].checked_next_multiple_of(2)?)?;
         }
         if stack.dynamic {
             saved |= Class::Pair.at(FRAME_POINTER);

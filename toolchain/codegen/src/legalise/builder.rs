@@ -89,8 +89,7 @@ impl Builder {
 
     fn unlisted(&mut self, op: Op, class: Class, args: &[Id], known: Known) -> Id {
         let (args, block, loc) = (SmallVec::from_slice(args), self.block as u32, self.loc);
-        self.function.nodes.push(Node { op, class, args, known, block, loc });
-        Id(self.function.nodes.len() as u32 - 1)
+        self.function.add(Node { op, class, args, known, block, loc })
     }
 
     pub fn push_known(&mut self, op: Op, class: Class, args: &[Id], known: Known) -> Id {

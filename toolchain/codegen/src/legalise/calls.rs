@@ -3,6 +3,7 @@
 use sd8516_ir::{self as ir, Attributes, Extension, Inst, Passing, Signature, Type};
 
 use super::{Legaliser, Parts};
+use crate::Goal;
 use crate::abi::{self, Convention, Place};
 use crate::lir::{Exit, Id, Known, Op, Placed};
 use crate::mir::Role;
@@ -82,8 +83,6 @@ impl Legaliser<'_, '_> {
             .as_symbol(call.callee)
             .and_then(|symbol| self.program.module[symbol].function())
         {
-            self.build.function.returns_twice |=
-                callee.attributes.contains(Attributes::RETURNS_TWICE);
             self.build.function.blocks[self.build.block].cold |=
                 callee.attributes.contains(Attributes::COLD);
         }
@@ -201,11 +200,14 @@ impl Legaliser<'_, '_> {
             function.constant(*function[call].args.last()?).is_some_and(Constant::is_immediate);
         // An indirect call needs a scratch pair for its target.
         let leaves_a_pair = placed.arguments.len() < 4;
-        let allowed = self.may_tail_call && (is_marked || self.frame_is_private);
+        let keeps_frame = self.goal == Goal::Debug
+            || function.returns_twice
+            || source.attributes.contains(Attributes::INTERRUPT);
+        let allowed = !keeps_frame && (is_marked || self.frame_is_private);
         (allowed && !placed.uses_stack && (is_direct || leaves_a_pair)).then_some(call)
     }
 
-    /// Decides whether calls may replace the frame, from what the function does anywhere.
+    /// Finds out who may see the frame, and when.
     pub(super) fn survey_frame(&mut self) {
         use ir::Intrinsic::{Alloca, FrameAddress, VaStart};
         let source = self.source;
@@ -215,8 +217,7 @@ impl Legaliser<'_, '_> {
             .iter()
             .any(|param| matches!(param.passing, Passing::ByVal { .. }));
         self.frame_is_private = !by_value;
-        self.may_tail_call =
-            self.goal != crate::Goal::Debug && !source.attributes.contains(Attributes::INTERRUPT);
+
         source.for_each_use(|value| {
             self.frame_is_private &= !matches!(source.inst(value), Inst::Slot(_))
         });
@@ -229,8 +230,8 @@ impl Legaliser<'_, '_> {
                     let callee = source
                         .as_symbol(call.callee)
                         .and_then(|symbol| self.program.module[symbol].function());
-                    self.may_tail_call &=
-                        !callee.is_some_and(|f| f.attributes.contains(Attributes::RETURNS_TWICE));
+                    self.build.function.returns_twice |=
+                        callee.is_some_and(|f| f.attributes.contains(Attributes::RETURNS_TWICE));
                 }
                 _ => {}
             }

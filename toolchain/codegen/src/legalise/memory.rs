@@ -1,15 +1,13 @@
-//! Loads, stores, block operations and stack objects.
+//! Loads, stores, block operations and the other intrinsics.
 
-use sd8516_ir::{CastOp, Flags, Inst, Intrinsic, Slot, Type, Value};
+use sd8516_ir::{CastOp, Flags, Inst, Intrinsic, Type, Value};
 use sd8516_isa::{Op as MachineOp, Width};
 
 use super::{Legaliser, Parts, is_wide, width_of};
+use crate::abi::RETURN_ADDRESS_BYTES;
 use crate::lir::{Id, Op};
 use crate::registers::Class;
 use crate::template::{Base, Constant};
-
-/// `CALL` pushes this many bytes, just below the incoming arguments.
-const RETURN_ADDRESS_BYTES: i32 = 4;
 
 /// The one or two accesses, with their offsets, that cover a short block.
 fn short_block(size: u32) -> Option<&'static [(u32, Width)]> {
@@ -28,22 +26,6 @@ fn short_block(size: u32) -> Option<&'static [(u32, Width)]> {
 }
 
 impl Legaliser<'_, '_> {
-    /// SP has no alignment, so an object that asks for one gets spare room and an address rounded at run time.
-    pub(super) fn place_objects(&mut self) {
-        for (index, slot) in self.source.slots.iter().enumerate() {
-            let slack = slot.align.max(1) - 1;
-            self.build
-                .function
-                .stack
-                .objects
-                .push(Slot { size: slot.size.saturating_add(slack), align: 1 });
-            let end = self
-                .build
-                .address(Constant { base: Base::Object(index as u32), offset: slack as i32 });
-            self.objects.push(self.build.with_number(MachineOp::And, end, !slack));
-        }
-    }
-
     /// A narrow load extends as its users want, which makes their extensions vanish.
     pub(super) fn load(&mut self, value: Value, address: Value) -> Parts {
         let (source, address) = (self.source, self.low(address));
@@ -119,10 +101,10 @@ impl Legaliser<'_, '_> {
             Intrinsic::StackSave => return Some(self.build.push(Op::ReadSp, Class::Pair, &[])),
             Intrinsic::StackRestore => _ = self.build.push(Op::WriteSp, Class::Half, &args),
             Intrinsic::FrameAddress => {
-                return Some(self.build.address(incoming(-RETURN_ADDRESS_BYTES)));
+                return Some(self.build.address(incoming(-(RETURN_ADDRESS_BYTES as i32))));
             }
             Intrinsic::ReturnAddress => {
-                let place = self.build.address(incoming(-RETURN_ADDRESS_BYTES));
+                let place = self.build.address(incoming(-(RETURN_ADDRESS_BYTES as i32)));
                 return Some(self.build.load(place, Width::Long, false, Class::Pair, false));
             }
             Intrinsic::Trap => self.trap(),

@@ -6,6 +6,7 @@ mod calls;
 mod control;
 mod inline_asm;
 mod memory;
+mod objects;
 mod switch;
 mod table;
 mod wide;
@@ -41,11 +42,10 @@ struct Legaliser<'a, 'm> {
     phi_arguments: Table<ir::Block, Vec<(ir::Block, Value)>>,
     /// Where the unnamed arguments start.
     named_stack_bytes: u32,
-    may_tail_call: bool,
+
     /// No callee can have the address of anything in the frame.
     frame_is_private: bool,
-    /// The addresses of the stack objects.
-    objects: Vec<Id>,
+
     parameters: Vec<Parts>,
     /// The outputs of the last inline assembly statement.
     asm_outputs: Vec<Option<Parts>>,
@@ -67,9 +67,9 @@ pub fn legalise<'m>(
         extensions: Table::filled(source.values.len(), None),
         phi_arguments: Table::filled(source.blocks.len(), Vec::new()),
         named_stack_bytes: 0,
-        may_tail_call: false,
+
         frame_is_private: false,
-        objects: Vec::new(),
+
         parameters: Vec::new(),
         asm_outputs: Vec::new(),
     };
@@ -79,7 +79,7 @@ pub fn legalise<'m>(
     legaliser.build.loc = legaliser.program.module[symbol].loc;
     legaliser.survey_frame();
     legaliser.receive_arguments();
-    legaliser.place_objects();
+    legaliser.place_objects(&cfg);
     for &block in &cfg.order {
         legaliser.build.block = block.index();
         for &value in &source[block].insts[source.phis(block).len()..] {
@@ -165,7 +165,7 @@ impl Legaliser<'_, '_> {
                 // An offset too large for one operand becomes an addition in this block, which others cannot share.
                 return [self.build.with_number(MachineOp::Add, start, offset as u32); 2];
             }
-            Inst::Slot(slot) => [self.objects[slot.index()]; 2],
+
             Inst::Param(index) => self.parameters[index as usize],
             _ => self.numbers(ty, 0),
         };

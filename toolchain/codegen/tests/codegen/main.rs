@@ -3,5 +3,6 @@
 mod arithmetic;
 mod guest;
 mod interpreter;
+mod large;
 mod patterns;
 mod random;
