@@ -152,16 +152,12 @@ impl Memory {
         result
     }
 
-    /// As [`Memory::modify`], for a device that reads the whole address space while it changes only `range`.
+    /// Lends a device the whole address space, followed by its first 256 bytes again. `change` must
+    /// stay within fitted RAM, and gives back a range that covers what it changed.
     #[inline]
-    pub fn modify_within<T>(
-        &mut self,
-        range: Range<u32>,
-        change: impl FnOnce(&mut [u8]) -> T,
-    ) -> T {
-        debug_assert!(MIRROR_BYTES <= range.start && range.end <= self.fitted);
-        self.modify(range, |_| ());
-        change(&mut self.block[BYTES_OFFSET..][..ADDRESS_SPACE as usize])
+    pub fn modify_anywhere<T>(&mut self, change: impl FnOnce(&mut [u8]) -> (T, Range<u32>)) -> T {
+        let (result, changed) = change(&mut self.block[BYTES_OFFSET..]);
+        self.modify(changed, |_| result)
     }
 
     /// Each chunk that holds anything but zeros, with its address.

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use sd8516_cpu::{Bus, Cpu, Drawn, Memory, Watch};
 use sd8516_isa::{Pair, PpuOp, Word};
-use sd8516_video::ppu::{self, Arguments};
+use sd8516_video::ppu::{self, Arguments, Job, Observer, Slice, Space};
 use sd8516_video::{Display, Screen};
 
 use crate::clock::Clock;
+use crate::fields::overlap;
 
 /// The display in time.
 pub(crate) struct Video {
@@ -56,6 +57,22 @@ impl Video {
             wanted.into_iter().for_each(|range| memory.watch(range, Watch::OBSERVED));
         }
     }
+
+    /// Lets the PPU work from cycle `start` to the next event. `None` if it has nowhere to draw.
+    fn work(&mut self, job: &mut Job, space: &mut Space, ram: u32, start: u64) -> Option<Slice> {
+        let target = ppu::target(space, self.display.mode, ram)?;
+        let budget = self.pause.saturating_sub(start).try_into().unwrap_or(u32::MAX);
+        let mut catch_up = |memory: &[u8], elapsed| {
+            self.screen.catch_up(
+                self.clock.beam_at(start + u64::from(elapsed) - 1),
+                &self.display,
+                memory,
+            );
+        };
+        let is_shown = self.observed.iter().any(|shown| overlap(shown, &target));
+        let observer = is_shown.then_some(&mut catch_up as Observer);
+        Some(job.work(space, self.display.mode, target.start, budget, observer))
+    }
 }
 
 impl Bus for Video {
@@ -67,40 +84,20 @@ impl Bus for Video {
         let [x, y, i, j] = [Word::X, Word::Y, Word::I, Word::J].map(|word| cpu.get(word) as i16);
         let (ab, c, d) =
             (cpu.get(Pair::AB) as u32, cpu.get(Word::C) as u16, cpu.get(Word::D) as u16);
-        let mut arguments = Arguments { x, y, i, j, ab, c, d };
-        let budget = self.pause.saturating_sub(cpu.cycles).try_into().unwrap_or(u32::MAX);
-        let mode = self.display.mode;
-        let mut port = PpuPort { video: self, memory, start: cpu.cycles };
-        let slice = ppu::draw(op, &mut arguments, &mut cpu.progress, mode, budget, &mut port);
-        cpu.set(Pair::AB, arguments.ab.into());
-        cpu.set(Word::C, arguments.c.into());
-        Drawn { cycles: slice.cycles, done: slice.done }
-    }
-}
-
-/// Memory for one slice of a PPU operation, which began in cycle `start`.
-struct PpuPort<'a> {
-    video: &'a mut Video,
-    memory: &'a mut Memory,
-    start: u64,
-}
-
-impl ppu::Ram for PpuPort<'_> {
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        self.memory.bytes()
-    }
-
-    #[inline]
-    fn modify(&mut self, addresses: Range<u32>, elapsed: u32, change: impl FnOnce(&mut [u8])) {
-        if addresses.end > self.memory.fitted() {
-            return;
-        }
-        // The PPU works only in bitmap modes, which show one range.
-        let shown = &self.video.observed[0];
-        if addresses.start < shown.end && shown.start < addresses.end {
-            self.video.catch_up(self.start + u64::from(elapsed) - 1, self.memory);
-        }
-        self.memory.modify(addresses, change);
+        let mut job =
+            Job { op, arguments: Arguments { x, y, i, j, ab, c, d }, progress: cpu.progress };
+        let ram = memory.fitted();
+        let drawn = memory.modify_anywhere(|bytes| {
+            let slice = bytes
+                .first_chunk_mut()
+                .and_then(|space| self.work(&mut job, space, ram, cpu.cycles));
+            let Slice { cycles, done, changed } =
+                slice.unwrap_or(Slice { cycles: 0, done: true, changed: ram..ram });
+            (Drawn { cycles, done }, changed)
+        });
+        cpu.progress = job.progress;
+        cpu.set(Pair::AB, job.arguments.ab.into());
+        cpu.set(Word::C, job.arguments.c.into());
+        drawn
     }
 }

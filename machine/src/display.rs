@@ -90,7 +90,7 @@ impl Machine {
     /// Finds the cycles of the events that keep time in ticks. Those of later frames can wait.
     pub(crate) fn schedule_beam_events(&mut self) {
         let clock = &self.video.clock;
-        let sound = self.sound.next_event().map(|tick| tick.saturating_sub(clock.frame_start()));
+        let sound = self.audio.next_event().map(|tick| tick.saturating_sub(clock.frame_start()));
         let sound = sound.filter(|&tick| tick <= FRAME_TICKS.into());
         self.schedule.set(Event::Sound, sound.map(|tick| clock.cycle_at(tick as u32)));
         self.schedule.set(Event::Raster, self.video.raster.map(|tick| clock.cycle_at(tick)));

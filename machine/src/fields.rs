@@ -1,7 +1,13 @@
 //! Memory as the devices use it.
 
+use std::ops::Range;
+
 use sd8516_cpu::Memory;
 use sd8516_isa::{ADDRESS_MASK, Width};
+
+pub(crate) fn overlap(first: &Range<u32>, second: &Range<u32>) -> bool {
+    first.start < second.end && second.start < first.end
+}
 
 pub(crate) trait Fields {
     fn byte(&self, address: u32) -> u8;

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod audio;
 mod bus;
 mod clock;
 mod console;
@@ -25,7 +26,6 @@ mod timers;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use sd8516_audio::Sound;
 use sd8516_cpu::{Cpu, Engine, Memory, Watch};
 use sd8516_isa::Reg;
 use sd8516_map as map;
@@ -83,7 +83,7 @@ pub struct Machine {
     cpu: Cpu,
     memory: Memory,
     video: bus::Video,
-    sound: Sound,
+    audio: audio::Audio,
     schedule: schedule::Schedule,
     console: console::Console,
     files: files::Files,
@@ -111,14 +111,14 @@ impl Machine {
         memory.write(map::SYSTEM_RAM, &config.ram.to_le_bytes());
         memory.write(map::SYSTEM_ENTRY, &u32::MAX.to_le_bytes());
         let triggers = registers::TRIGGERS.iter().map(|&address| address..address + 1);
-        triggers.chain([registers::SOUND]).for_each(|range| memory.watch(range, Watch::CONTROL));
+        triggers.chain([audio::REGISTERS]).for_each(|range| memory.watch(range, Watch::CONTROL));
         let mut cpu = Cpu::new(map::KERNAL_CODE);
         cpu.set(Reg::Sp, map::KERNAL_STACK_TOP.into());
         let mut machine = Machine {
             config,
             engine: Engine::new(config.engine),
             cpu,
-            sound: memory.modify_within(registers::SOUND, Sound::new),
+            audio: audio::Audio::new(&mut memory),
             memory,
             video: bus::Video::new(clock),
             schedule: schedule::Schedule::new(),
@@ -164,22 +164,13 @@ impl Machine {
         self.video.screen.picture()
     }
 
-    /// Computes the sound from now on. [`Machine::take_samples`] must then follow each frame.
-    pub fn start_sound(&mut self) {
-        self.sound.start_rendering();
-    }
-
-    /// Appends the sound of the frames so far: mono, at [`sd8516_audio::OUTPUT_RATE`].
-    pub fn take_samples(&mut self, samples: &mut Vec<i16>) {
-        self.sound.take_samples(samples);
-    }
-
     /// A digest of all that the guest could observe. The engine and the outputs do not change it.
     pub fn state_hash(&self) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
         let video = (&self.video.clock, &self.video.display, self.video.raster, self.raster_line);
         let timing = (&self.schedule, self.timer_reloads, &self.last_store, self.frames);
-        (&self.cpu, video, timing, &self.sound, &self.console, &self.files.open).hash(&mut hasher);
+        (&self.cpu, video, timing, self.audio.state(), &self.console, &self.files.open)
+            .hash(&mut hasher);
         self.memory.chunks().for_each(|chunk| chunk.hash(&mut hasher));
         hasher.finish()
     }

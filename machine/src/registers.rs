@@ -4,12 +4,9 @@ use std::ops::Range;
 
 use sd8516_map as map;
 
-use crate::fields::Fields;
+use crate::fields::{Fields, overlap};
 use crate::timers::TIMERS;
-use crate::{End, Host, Machine, Stream, input};
-
-/// Every sound register. The sound hardware is told of any store here.
-pub(crate) const SOUND: Range<u32> = map::VOICES..map::TEXT_CHARACTERS;
+use crate::{End, Host, Machine, Stream, audio, input};
 
 macro_rules! actions {
     (|$machine:ident, $host:ident| $($register:ident + $size:literal => $action:expr,)*) => {
@@ -61,11 +58,8 @@ impl Machine {
         for address in addresses.clone() {
             act(self, address, host);
         }
-        if addresses.start < SOUND.end && SOUND.start < addresses.end {
-            let now = self.video.clock.uptime(self.now());
-            let addresses = addresses.start as usize..addresses.end as usize;
-            self.memory.modify_within(SOUND, |memory| self.sound.written(now, addresses, memory));
-            self.schedule_beam_events();
+        if overlap(&addresses, &audio::REGISTERS) {
+            self.store_to_sound(addresses);
         }
     }
 

@@ -5,7 +5,6 @@ use sd8516_map as map;
 use sd8516_video::beam::FRAME_TICKS;
 
 use crate::fields::Fields;
-use crate::registers::SOUND;
 use crate::schedule::Event;
 use crate::timers::TIMERS;
 use crate::{End, Host, Machine};
@@ -78,7 +77,7 @@ impl Machine {
         match event {
             Event::FrameEnd => self.end_frame(),
             Event::Sound => {
-                self.advance_sound(self.sound.next_event().unwrap_or(0));
+                self.advance_sound(self.audio.next_event().unwrap_or(0));
                 self.schedule_beam_events();
             }
             _ if self.end.is_some() => self.schedule.set(event, None),
@@ -109,19 +108,6 @@ impl Machine {
             self.memory.modify(register, |bytes| bytes.copy_from_slice(&frame_clock));
             self.signal(map::IRQ_VBLANK);
             self.cpu.wake();
-        }
-    }
-
-    fn advance_sound(&mut self, tick: u64) {
-        // A store that is still to be acted on must outlast what the hardware writes before it.
-        let is_sound =
-            |store: &&std::ops::Range<u32>| store.start < SOUND.end && SOUND.start < store.end;
-        let kept = self.last_store.as_ref().filter(is_sound).map(|store| {
-            (store.start, self.memory.bytes()[store.start as usize..store.end as usize].to_vec())
-        });
-        self.memory.modify_within(SOUND, |memory| self.sound.advance(tick, memory));
-        if let Some((address, bytes)) = kept {
-            self.memory.write(address, &bytes);
         }
     }
 }

@@ -91,22 +91,26 @@ fn draw(pixels: &mut [u32], x: usize, y: usize, display: &Display, memory: &[u8]
             pixels.iter_mut().zip(&row()[x..]).for_each(|(pixel, &byte)| *pixel = colour(byte));
         }
         Layout::Nibbles => {
-            let row = row();
-            in_groups(pixels, x, |index| [colour(row[index] & 15), colour(row[index] >> 4)]);
+            let pairs = row()[x / 2..].iter().map(|byte| [colour(byte & 15), colour(byte >> 4)]);
+            copy_groups(pixels, x, pairs);
         }
         Layout::Text => {
-            let first_cell = y / CELL * display.mode.columns() as usize;
-            let glyphs = &memory[map::TEXT_CHARACTERS as usize + first_cell..];
-            let colours = &memory[map::TEXT_COLOURS as usize + first_cell..];
-            let font = &memory[map::FONT as usize + y % CELL..];
-            let cursor = display.cursor(memory);
-            in_groups(pixels, x, |column| {
-                let inverse = if cursor == Some((column, y / CELL)) { 0xFF } else { 0 };
-                let bits = font[usize::from(glyphs[column]) * CELL] ^ inverse;
-                let (ink, paper) = (colour(colours[column] & 15), colour(colours[column] >> 4));
-                let masks = &BIT_MASKS[usize::from(bits)];
-                std::array::from_fn::<_, CELL, _>(|bit| paper ^ ((ink ^ paper) & masks[bit]))
-            });
+            let first = y / CELL * display.mode.columns() as usize + x / CELL;
+            let glyphs = &memory[map::TEXT_CHARACTERS as usize + first..];
+            let colours = &memory[map::TEXT_COLOURS as usize + first..];
+            let font = &memory[map::FONT as usize + y % CELL..][..map::FONT_SIZE as usize];
+            let cursor = display
+                .cursor(memory)
+                .filter(|&(_, row)| row == y / CELL)
+                .map(|(column, _)| column);
+            let cells =
+                glyphs.iter().zip(colours).zip(x / CELL..).map(|((&glyph, colours), column)| {
+                    let inverse = if cursor == Some(column) { 0xFF } else { 0 };
+                    let masks = &BIT_MASKS[usize::from(font[usize::from(glyph) * CELL] ^ inverse)];
+                    let (ink, paper) = (colour(colours & 15), colour(colours >> 4));
+                    masks.map(|mask| paper ^ ((ink ^ paper) & mask))
+                });
+            copy_groups(pixels, x, cells);
         }
     }
 }
@@ -123,19 +127,24 @@ static BIT_MASKS: [[u32; CELL]; 256] = {
     masks
 };
 
-/// Fills `pixels`, which start at column `x`, from a row that is made of groups of `N`.
+/// Fills `pixels`, which start at column `x`, from groups of `N` whose first holds that column.
 #[inline(always)]
-fn in_groups<const N: usize>(pixels: &mut [u32], x: usize, group: impl Fn(usize) -> [u32; N]) {
+fn copy_groups<const N: usize>(
+    pixels: &mut [u32],
+    x: usize,
+    mut groups: impl Iterator<Item = [u32; N]> + Clone,
+) {
     let (head, rest) = pixels.split_at_mut(pixels.len().min(x.next_multiple_of(N) - x));
-    if !head.is_empty() {
-        head.copy_from_slice(&group(x / N)[x % N..][..head.len()]);
+    if !head.is_empty()
+        && let Some(group) = groups.next()
+    {
+        head.copy_from_slice(&group[x % N..][..head.len()]);
     }
     let (whole, tail) = rest.as_chunks_mut::<N>();
-    let first = x.div_ceil(N);
-    for (index, pixels) in whole.iter_mut().enumerate() {
-        *pixels = group(first + index);
+    if !tail.is_empty()
+        && let Some(group) = groups.clone().nth(whole.len())
+    {
+        tail.copy_from_slice(&group[..tail.len()]);
     }
-    if !tail.is_empty() {
-        tail.copy_from_slice(&group(first + whole.len())[..tail.len()]);
-    }
+    whole.iter_mut().zip(groups).for_each(|(pixels, group)| *pixels = group);
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Canvas, Outcome, Ram};
+use super::{Canvas, Outcome};
 
 type Point = (i32, i32);
 
-impl<R: Ram> Canvas<'_, R> {
+impl Canvas<'_> {
     /// Includes both ends. Each point is the one nearest the true line, whichever end is first.
     pub fn line(&mut self, from: Point, to: Point, colour: u8) -> Outcome {
         let steps = (to.0 - from.0).abs().max((to.1 - from.1).abs());
@@ -21,7 +21,8 @@ impl<R: Ram> Canvas<'_, R> {
     }
 
     pub fn rectangle(&mut self, columns: Range<i32>, rows: Range<i32>, colour: u8) -> Outcome {
-        self.each_row(rows, |canvas, y| canvas.fill(columns.clone(), y, colour))
+        let Some(columns) = self.clip(columns) else { return Ok(()) };
+        self.each_row(rows, |canvas, y| canvas.fill(&columns, y, colour))
     }
 
     pub fn outline(&mut self, columns: Range<i32>, rows: Range<i32>, colour: u8) -> Outcome {
@@ -35,7 +36,7 @@ impl<R: Ram> Canvas<'_, R> {
     pub fn disc(&mut self, centre: Point, radius: i32, colour: u8) -> Outcome {
         self.each_row(centre.1 - radius..centre.1 + radius + 1, |canvas, y| {
             let reach = reach(radius, y - centre.1);
-            canvas.fill(centre.0 - reach..centre.0 + reach + 1, y, colour);
+            canvas.fill_visible(centre.0 - reach..centre.0 + reach + 1, y, colour);
         })
     }
 
@@ -49,12 +50,18 @@ impl<R: Ram> Canvas<'_, R> {
         })
     }
 
+    fn fill_visible(&mut self, columns: Range<i32>, y: i32, colour: u8) {
+        if let Some(columns) = self.clip(columns) {
+            self.fill(&columns, y, colour);
+        }
+    }
+
     fn fill_around(&mut self, columns: Range<i32>, hole: Range<i32>, y: i32, colour: u8) {
         if hole.is_empty() {
-            self.fill(columns, y, colour);
+            self.fill_visible(columns, y, colour);
         } else {
-            self.fill(columns.start..hole.start, y, colour);
-            self.fill(hole.end..columns.end, y, colour);
+            self.fill_visible(columns.start..hole.start, y, colour);
+            self.fill_visible(hole.end..columns.end, y, colour);
         }
     }
 }

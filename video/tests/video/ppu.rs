@@ -1,9 +1,7 @@
-use std::ops::Range;
-
 use fastrand::Rng;
 use sd8516_isa::PpuOp;
 use sd8516_map as map;
-use sd8516_video::ppu::{self, Arguments, Ram};
+use sd8516_video::ppu::{Arguments, Job};
 use sd8516_video::{Layout, Mode};
 
 const TARGET: usize = 0x2_0000;
@@ -13,20 +11,10 @@ type Shape<'a> = &'a dyn Fn(i32, i32) -> bool;
 
 struct Memory(Vec<u8>);
 
-impl Ram for Memory {
-    fn bytes(&self) -> &[u8] {
-        &self.0
-    }
-
-    fn modify(&mut self, addresses: Range<u32>, _: u32, change: impl FnOnce(&mut [u8])) {
-        change(&mut self.0[addresses.start as usize..addresses.end as usize]);
-    }
-}
-
 impl Memory {
     fn new(random: &mut Rng) -> Memory {
         let mut memory = Memory(crate::random_memory(random));
-        memory.put_words(map::PPU_TARGET as usize, &[0, 2, 0, 0, 32767, 32767]);
+        memory.put_words(map::PPU_CLIP_LEFT as usize, &[0, 0, 32767, 32767]);
         memory
     }
 
@@ -36,13 +24,18 @@ impl Memory {
     }
 
     /// Runs an operation to its end, and gives its cost.
-    fn draw(&mut self, op: PpuOp, mut arguments: Arguments, mode: Mode, budget: u32) -> u32 {
-        let (mut progress, mut cycles) = (0, 0);
+    fn draw(&mut self, op: PpuOp, arguments: Arguments, mode: Mode, budget: u32) -> u32 {
+        let (mut job, mut cycles) = (Job { op, arguments, progress: 0 }, 0);
         loop {
-            let slice = ppu::draw(op, &mut arguments, &mut progress, mode, budget, self);
+            let mut before = self.0[TARGET..][..mode.buffer_size() as usize].to_vec();
+            let slice =
+                job.work(self.0.first_chunk_mut().unwrap(), mode, TARGET as u32, budget, None);
+            let (first, end) = (slice.changed.start as usize, slice.changed.end as usize);
+            before[first - TARGET..end - TARGET].copy_from_slice(&self.0[first..end]);
+            assert!(self.0[TARGET..].starts_with(&before), "{op:?} changed more than it said");
             cycles += slice.cycles;
             if slice.done {
-                assert_eq!(progress, 0);
+                assert_eq!(job.progress, 0);
                 return cycles;
             }
         }
@@ -235,7 +228,6 @@ fn costs_by_hand() {
     assert_eq!(cost(PpuOp::Clear, [0; 4], 2), 200 * 41);
     assert_eq!(cost(PpuOp::Sprite, [9, 9, 16, 16], 4), 16 * 3);
     assert_eq!(cost(PpuOp::Rect, [-8, -8, 16, 16], 4), 8 * 2);
-    assert_eq!(cost(PpuOp::Clear, [0; 4], 0), 0);
 }
 
 #[test]

@@ -1,0 +1,169 @@
+//! Draws runs of source pixels, eight at a time as the bytes of a `u64`.
+
+use sd8516_isa::ADDRESS_MASK;
+use sd8516_map as map;
+
+use super::{Space, read, read_u16};
+
+const GROUP: i32 = 8;
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+const HIGH_BITS: u64 = 0x80 * EACH_BYTE;
+
+/// A colour and `DRAW_` flags, which say how source pixels are read and drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    colour: u8,
+    flags: u8,
+}
+
+impl Style {
+    pub fn new(colour_and_flags: u16) -> Style {
+        let [colour, flags] = colour_and_flags.to_le_bytes();
+        Style { colour, flags }
+    }
+
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The bits in a source pixel.
+    pub fn bits(self) -> u32 {
+        match self {
+            _ if self.has(map::DRAW_1_BIT) => 1,
+            _ if self.has(map::DRAW_4_BIT) => 4,
+            _ => 8,
+        }
+    }
+
+    /// Bytes in a row of `width` source pixels.
+    pub fn row_size(self, width: u32) -> u32 {
+        (width * self.bits()).div_ceil(8)
+    }
+}
+
+/// Calls a method that is generic over the bits in a source pixel and in a target pixel.
+macro_rules! in_formats {
+    ($style:expr, $canvas:ident.$method:ident($($argument:expr),*)) => {
+        match ($style.bits(), $canvas.is_packed()) {
+            (1, true) => $canvas.$method::<1, 4>($($argument),*),
+            (1, false) => $canvas.$method::<1, 8>($($argument),*),
+            (4, true) => $canvas.$method::<4, 4>($($argument),*),
+            (4, false) => $canvas.$method::<4, 8>($($argument),*),
+            (_, true) => $canvas.$method::<8, 4>($($argument),*),
+            (_, false) => $canvas.$method::<8, 8>($($argument),*),
+        }
+    };
+}
+pub(super) use in_formats;
+
+/// Which pixels of a source row go where in a target row.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    /// The first target column, and how many there are.
+    pub x: i32,
+    pub count: i32,
+    /// The source row's width, and how many of its pixels are left out on the left, as it is drawn.
+    pub width: i32,
+    pub skipped: i32,
+    pub mirrored: bool,
+}
+
+/// A [`Style`] for `SOURCE` bits a pixel, drawn to `TARGET` bits a pixel.
+#[derive(Clone, Copy)]
+pub(super) struct Brush<const SOURCE: u32, const TARGET: u32> {
+    /// In each byte.
+    added: u64,
+    /// All ones if pixels of value 0 are drawn.
+    opaque: u64,
+}
+
+impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
+    pub fn new(style: Style) -> Self {
+        let opaque = if style.has(map::DRAW_OPAQUE) { u64::MAX } else { 0 };
+        Brush { added: u64::from(style.colour) * EACH_BYTE, opaque }
+    }
+
+    /// Draws `run` from the row at `source` to the row at `target`. Bytes just beside it are rewritten unchanged.
+    #[inline(always)]
+    pub fn draw(self, memory: &mut Space, run: Run, source: u32, target: u32) {
+        // A group starts on a byte, and so perhaps a pixel early.
+        let early = if TARGET == 4 { run.x & 1 } else { 0 };
+        let mut address = target + run.x as u32 * TARGET / 8;
+        let (mut left, mut inside) = (run.count + early, u64::MAX << (8 * early));
+        let first = run.skipped - early;
+        let (mut pixel, step) =
+            if run.mirrored { (run.width - GROUP - first, -GROUP) } else { (first, GROUP) };
+        while left > 0 {
+            let pixels = Self::fetch(memory, source, pixel);
+            let pixels = if run.mirrored { pixels.swap_bytes() } else { pixels };
+            if left < GROUP {
+                inside &= (1 << (8 * left)) - 1;
+            }
+            self.store(memory, address, pixels, inside);
+            (address, pixel, left, inside) =
+                (address + TARGET, pixel + step, left - GROUP, u64::MAX);
+        }
+    }
+
+    /// Eight source pixels from `first`, which may lie outside the row. A set bit becomes $FF.
+    #[inline(always)]
+    fn fetch(memory: &Space, row: u32, first: i32) -> u64 {
+        let bit = first * SOURCE as i32;
+        let (address, shift) = (row.wrapping_add_signed(bit >> 3), bit & 7);
+        match SOURCE {
+            1 => {
+                let bits = (read_u16(memory, address).swap_bytes() << shift) >> 8;
+                non_zero((u64::from(bits) * EACH_BYTE) & 0x0102_0408_1020_4080)
+            }
+            4 => spread((u64::from_le_bytes(read(memory, address)) >> shift) as u32),
+            _ => u64::from_le_bytes(read(memory, address)),
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, memory: &mut Space, address: u32, pixels: u64, inside: u64) {
+        let (colours, drawn) = if SOURCE == 1 {
+            (self.added, pixels & inside)
+        } else {
+            (add_bytes(pixels, self.added), (non_zero(pixels) | self.opaque) & inside)
+        };
+        let (colours, drawn) =
+            if TARGET == 4 { (pack(colours), pack(drawn)) } else { (colours, drawn) };
+        // Eight pixels take as many bytes as one takes bits.
+        let bytes = &mut memory[(address & ADDRESS_MASK) as usize..][..TARGET as usize];
+        let mut old = [0; 8];
+        old[..bytes.len()].copy_from_slice(bytes);
+        let new = u64::from_le_bytes(old) & !drawn | colours & drawn;
+        bytes.copy_from_slice(&new.to_le_bytes()[..TARGET as usize]);
+    }
+}
+
+/// $FF in each byte that is not 0.
+#[inline(always)]
+fn non_zero(bytes: u64) -> u64 {
+    let high_bits = (((bytes & !HIGH_BITS) + !HIGH_BITS) | bytes) & HIGH_BITS;
+    (high_bits >> 7) * 0xFF
+}
+
+/// Adds each byte, with no carry into the next.
+#[inline(always)]
+fn add_bytes(left: u64, right: u64) -> u64 {
+    ((left & !HIGH_BITS) + (right & !HIGH_BITS)) ^ ((left ^ right) & HIGH_BITS)
+}
+
+/// Gives each nibble a byte.
+#[inline(always)]
+fn spread(nibbles: u32) -> u64 {
+    let halves = (u64::from(nibbles) | u64::from(nibbles) << 16) & 0x0000_FFFF_0000_FFFF;
+    let quarters = (halves | halves << 8) & 0x00FF_00FF_00FF_00FF;
+    (quarters | quarters << 4) & (15 * EACH_BYTE)
+}
+
+/// Keeps each byte's low nibble, in the low half of the result.
+#[inline(always)]
+fn pack(bytes: u64) -> u64 {
+    let nibbles = bytes & (15 * EACH_BYTE);
+    let quarters = (nibbles | nibbles >> 4) & 0x00FF_00FF_00FF_00FF;
+    let halves = (quarters | quarters >> 8) & 0x0000_FFFF_0000_FFFF;
+    halves | halves >> 16
+}
