@@ -1,0 +1,264 @@
+//! Calls, and the builtins that the checker could not spell with operators.
+
+use super::Job;
+use super::statements::Body;
+use crate::ast::BinaryOp as Op;
+use crate::tree::{Builtin, Definition, Expr, ExprKind};
+use crate::types::{Signature, Type};
+use sd8516_ir::{self as ir, BinaryOp, CastOp, Extension, Flags, Param, Passing, Predicate, Value};
+
+/// Past this many symbols no more copies of forwarding functions are made, so that recursion in one ends.
+const MOST_SYMBOLS_WITH_COPIES: usize = 1 << 16;
+const MOST_FORWARDED: usize = 127;
+
+fn extension(ty: Type) -> Extension {
+    match ty.ir() {
+        ir::Type::I8 if ty.is_signed() => Extension::Sign,
+        ir::Type::I8 => Extension::Zero,
+        _ => Extension::None,
+    }
+}
+
+fn param(ty: Type) -> Param {
+    let passing = if ty.is_aggregate() {
+        Passing::ByVal { size: ty.size().unwrap_or(0) as u32, align: ty.align() }
+    } else {
+        Passing::Direct
+    };
+    Param { ty: ty.ir(), extension: extension(ty), passing, no_alias: false }
+}
+
+fn result_pointer(result: Type) -> Option<Param> {
+    result.is_aggregate().then(|| Param {
+        passing: Passing::StructReturn { size: result.size().unwrap_or(0) as u32 },
+        ..ir::Type::Ptr.into()
+    })
+}
+
+pub fn signature(signature: &Signature) -> ir::Signature {
+    let result = signature.result;
+    let params: Vec<_> = result_pointer(result)
+        .into_iter()
+        .chain(signature.parameters.iter().copied().map(param))
+        .collect();
+    ir::Signature {
+        variadic: signature.variadic.then_some(params.len() as u32),
+        params,
+        result: if result.is_aggregate() { ir::Type::Void } else { result.ir() },
+        result_extension: extension(result),
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    /// A struct result goes to `destination`, or else to a temporary.
+    pub fn call(
+        &mut self,
+        call: &Expr<'a>,
+        callee: &Expr<'a>,
+        arguments: &[&Expr<'a>],
+        destination: Option<Value>,
+    ) -> Value {
+        let Some(mut assumed) = callee.ty.pointee().and_then(Type::signature) else {
+            return self.nothing();
+        };
+        let global = callee.addressed_global();
+        let defined = global.and_then(|global| {
+            if let Definition::Function(function) = global.definition() {
+                Some(function)
+            } else {
+                None
+            }
+        });
+        // A call without a prototype is fitted to the definition, where this file has that.
+        let real = defined.map(|function| function.signature).filter(|real| {
+            !assumed.has_prototype && real.result.is_aggregate() == assumed.result.is_aggregate()
+        });
+        assumed = real.unwrap_or(assumed);
+
+        let mut target = self.value(callee);
+        let destination = result_pointer(call.ty)
+            .map(|param| (destination.unwrap_or_else(|| self.temporary(call.ty)), param));
+        let mut passed: Vec<(Value, Param)> = destination.into_iter().collect();
+        for (index, argument) in arguments.iter().enumerate() {
+            if let ExprKind::Builtin(Builtin::ArgumentPack, _) = argument.kind {
+                passed.extend(&self.forwarded);
+                continue;
+            }
+            let value = self.value(argument);
+            match real.map(|real| real.parameters.get(index)) {
+                Some(Some(&ty)) if ty.is_scalar() && argument.ty.is_scalar() => {
+                    passed.push((self.fit(value, argument.ty, ty), param(ty)))
+                }
+                Some(None) if !assumed.variadic => {}
+                _ => passed.push((value, param(argument.ty))),
+            }
+        }
+        for &missing in
+            real.and_then(|real| real.parameters.get(arguments.len()..)).unwrap_or_default()
+        {
+            let value = if missing.is_aggregate() {
+                self.temporary(missing)
+            } else {
+                self.builder.constant(missing.ir(), 0)
+            };
+            passed.push((value, param(missing)));
+        }
+
+        let (values, params): (Vec<_>, Vec<_>) = passed.into_iter().unzip();
+        let mut signature = ir::Signature { params, ..signature(assumed) };
+        if let (Some(global), Some(named)) = (global, signature.variadic)
+            && defined.is_some_and(|function| function.forwards_arguments)
+            && self.unit.jobs.len() < MOST_SYMBOLS_WITH_COPIES
+            && let Some(forwarded) = signature
+                .params
+                .get(named as usize..)
+                .filter(|forwarded| forwarded.len() <= MOST_FORWARDED)
+        {
+            let name = self.unit.private_name(format!("{}.forwarding", global.name));
+            target = self.builder.symbol(
+                self.unit.declare(name, Job { global, forwarded: Some(forwarded.to_vec()) }),
+            );
+            signature.variadic = None;
+        }
+        self.describe_unprototyped(target, &signature);
+        self.locate(call.loc);
+        let result = self.builder.call(target, values, signature);
+        if global
+            .is_some_and(|global| global.attributes().function.contains(ir::Attributes::NO_RETURN))
+        {
+            self.builder.unreachable();
+            if call.ty.is_scalar() {
+                return self.builder.undef(call.ty.ir());
+            }
+        }
+        match destination {
+            Some((address, _)) => address,
+            None if call.ty.is_void() => self.nothing(),
+            None if assumed.result.is_void() => self.builder.undef(call.ty.ir()),
+            None => self.fit(result, assumed.result, call.ty),
+        }
+    }
+
+    fn fit(&mut self, value: Value, from: Type<'a>, to: Type<'a>) -> Value {
+        let has_conversion =
+            !(from.is_floating() && to.is_pointer() || from.is_pointer() && to.is_floating());
+        if has_conversion { self.convert(value, from, to) } else { self.builder.undef(to.ir()) }
+    }
+
+    /// The first call of a function without a prototype is the best guess at its parameters.
+    fn describe_unprototyped(&mut self, target: Value, signature: &ir::Signature) {
+        if let Some(id) = self.builder.function.as_symbol(target)
+            && let Some(function) = self.unit.module[id].function_mut()
+            && function.attributes.contains(ir::Attributes::NO_PROTOTYPE)
+            && function.signature.params.is_empty()
+        {
+            function.signature =
+                ir::Signature { params: signature.named_params().to_vec(), ..*signature };
+        }
+    }
+
+    pub fn builtin(&mut self, builtin: Builtin, arguments: &[&Expr<'a>], ty: Type<'a>) -> Value {
+        let values: Vec<Value> = arguments.iter().map(|argument| self.value(argument)).collect();
+        match builtin {
+            Builtin::Intrinsic(intrinsic) => {
+                let result = self.builder.intrinsic(intrinsic, &values, Flags::empty());
+                // `memcpy` and its kin give their first argument.
+                if self.builder.ty(result) == ir::Type::Void {
+                    values.first().copied().unwrap_or_else(|| self.nothing())
+                } else {
+                    result
+                }
+            }
+            Builtin::Unary(op) => self.builder.unary(op, values[0]),
+            Builtin::Reinterpret => self.builder.cast(CastOp::Bitcast, values[0], ty.ir()),
+            Builtin::ExactDivide => {
+                self.builder.binary_with(BinaryOp::SDiv, values[0], values[1], Flags::EXACT)
+            }
+            Builtin::Overflow(op) => {
+                let target = arguments[2].ty.pointee().unwrap_or(Type::INT);
+                let (result, overflows) = self.checked(
+                    op,
+                    [(values[0], arguments[0].ty), (values[1], arguments[1].ty)],
+                    target,
+                );
+                self.builder.store(result, values[2], Flags::empty());
+                self.builder.cast(CastOp::ZExt, overflows, ty.ir())
+            }
+            Builtin::VaArg => {
+                let argument = self.builder.load(ir::Type::Ptr, values[0], Flags::empty());
+                let next = self.builder.ptr_add(argument, values[1], Flags::INBOUNDS);
+                self.builder.store(next, values[0], Flags::empty());
+                argument
+            }
+            Builtin::ArgumentPack => self.nothing(),
+            Builtin::Unreachable => {
+                self.builder.unreachable();
+                self.nothing()
+            }
+        }
+    }
+
+    /// The result wrapped to `target`, and whether that differs from the exact one.
+    fn checked(
+        &mut self,
+        op: Op,
+        operands: [(Value, Type<'a>); 2],
+        target: Type<'a>,
+    ) -> (Value, Value) {
+        let widest = operands[0].1.ir().max(operands[1].1.ir()).max(target.ir());
+        let wide = ir::Type::int(widest.bits() * 2).unwrap_or(widest);
+        let [a, b] = operands.map(|(value, ty)| self.builder.resize(value, wide, ty.is_signed()));
+        let code = match op {
+            Op::Add => BinaryOp::Add,
+            Op::Subtract => BinaryOp::Sub,
+            _ => BinaryOp::Mul,
+        };
+        let low = self.builder.binary(code, a, b);
+        let result = self.builder.resize(low, target.ir(), false);
+        let restored = self.builder.resize(result, wide, target.is_signed());
+        let was_cut = self.builder.compare(Predicate::Ne, restored, low);
+        if wide != widest {
+            return (result, was_cut);
+        }
+
+        // With no wider type, the bits above the lowest 64 are worked out apart. They must be the result's sign.
+        let zero = self.builder.constant(wide, 0);
+        let signs = [(a, operands[0].1), (b, operands[1].1), (restored, target)];
+        let [sign_a, sign_b, wanted] = signs.map(|(value, ty)| {
+            if ty.is_signed() { self.builder.binary_const(BinaryOp::AShr, value, 63) } else { zero }
+        });
+        let (high, is_huge) = if op == Op::Multiply {
+            let [size_a, size_b] = [(a, sign_a), (b, sign_b)].map(|(value, sign)| {
+                let flipped = self.builder.binary(BinaryOp::Xor, value, sign);
+                self.builder.binary(BinaryOp::Sub, flipped, sign)
+            });
+            let (is_zero, one) =
+                (self.builder.compare(Predicate::Eq, size_a, zero), self.builder.constant(wide, 1));
+            let (divisor, most) =
+                (self.builder.select(is_zero, one, size_a), self.builder.constant(wide, u64::MAX));
+            let limit = self.builder.binary(BinaryOp::UDiv, most, divisor);
+            let (has_sign, sign) = (
+                self.builder.compare(Predicate::Ne, low, zero),
+                self.builder.binary(BinaryOp::Xor, sign_a, sign_b),
+            );
+            (
+                self.builder.select(has_sign, sign, zero),
+                self.builder.compare(Predicate::Ugt, size_b, limit),
+            )
+        } else {
+            let carry = if op == Op::Add {
+                self.builder.compare(Predicate::Ult, low, a)
+            } else {
+                self.builder.compare(Predicate::Ult, a, b)
+            };
+            let (carry, high) = (
+                self.builder.cast(CastOp::ZExt, carry, wide),
+                self.builder.binary(code, sign_a, sign_b),
+            );
+            (self.builder.binary(code, high, carry), was_cut)
+        };
+        let has_wrong_sign = self.builder.compare(Predicate::Ne, high, wanted);
+        let is_out = self.builder.binary(BinaryOp::Or, is_huge, has_wrong_sign);
+        (result, self.builder.binary(BinaryOp::Or, was_cut, is_out))
+    }
+}

@@ -1,0 +1,289 @@
+//! Lines that start with `#`.
+
+use super::include::Guard;
+use super::lexer::Lexer;
+use super::{Condition, LineDirective, Preprocessor};
+use crate::context::Loc;
+use crate::literal;
+use crate::messages::{Message, catalogue as msg};
+use crate::token::{Name, Token, TokenKind, spell};
+use sd8516_diagnostics::{Severity, Span};
+
+const DIRECTIVES: [&str; 11] = [
+    "define", "undef", "include", "embed", "ifdef", "ifndef", "elif", "else", "endif", "error",
+    "pragma",
+];
+
+impl<'a> Preprocessor<'a> {
+    pub(super) fn fail<T>(&self, loc: Loc, message: Message) -> Option<T> {
+        self.cx.report(loc, message);
+        None
+    }
+
+    pub(super) fn directive(&mut self, hash: Token<'a>) {
+        self.obey(hash);
+    }
+
+    /// Reads the whole line, even if it then fails.
+    fn obey(&mut self, hash: Token<'a>) -> Option<()> {
+        let file = self.files.last_mut()?;
+        let name = file.lexer.next_on_line();
+        let word = name.text.as_str();
+        let mut line = Vec::new();
+        if matches!(word, "include" | "include_next" | "embed") {
+            line.extend(file.lexer.header_name());
+        }
+        line.append(&mut file.lexer.rest_of_line());
+        if file.conditions.is_empty() {
+            file.guard = match (file.guard, word, &line[..]) {
+                (Guard::Unknown, "ifndef", [guard]) => Guard::Open(guard.text),
+                _ => Guard::Absent,
+            };
+        }
+        match word {
+            "define" => self.define(self.macro_name(name, &line)?, &line[1..])?,
+            "undef" => {
+                self.macros.set(self.macro_name(name, &line)?.text, None);
+                self.expect_no_more(name, &line[1..]);
+            }
+            "include" | "include_next" => self.include(name, &line)?,
+            "embed" => self.embed(name, &line)?,
+            "if" | "ifdef" | "ifndef" => {
+                let was_taken = self.holds(name, &line);
+                self.files.last_mut()?.conditions.push(Condition {
+                    loc: name.loc,
+                    was_taken,
+                    had_else: false,
+                });
+                if !was_taken {
+                    self.skip_groups()?;
+                }
+            }
+            "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
+                if !self.next_group(name, &line)? {
+                    self.skip_groups()?;
+                }
+            }
+            "line" => {
+                let line = self.expand_all(&line);
+                self.set_line(name, &line)?;
+            }
+            "error" => {
+                self.cx.report(name.loc, msg::user_error(String::from_utf8_lossy(&spell(&line))))
+            }
+            "warning" => {
+                self.cx.report(name.loc, msg::user_warning(String::from_utf8_lossy(&spell(&line))))
+            }
+            "pragma" => self.pragma(name.loc, &line),
+            "ident" | "sccs" => {}
+            _ if name.kind == TokenKind::End => {}
+            _ if self.cx.options.assembler => {
+                self.pending.extend(line.iter().rev());
+                self.pending.extend([name, hash]);
+            }
+            _ if name.kind == TokenKind::Number => {
+                self.set_line(name, &[&[name], &line[..]].concat())?
+            }
+            _ => self
+                .cx
+                .report(name.loc, msg::unknown_directive(name.text).suggest(word, DIRECTIVES)),
+        }
+        Some(())
+    }
+
+    fn macro_name(&self, directive: Token, line: &[Token<'a>]) -> Option<Token<'a>> {
+        match line.first() {
+            Some(name) if name.kind == TokenKind::Identifier && !name.text.is("defined") => {
+                Some(*name)
+            }
+            other => self.fail(
+                other.map_or(directive.loc, |token| token.loc),
+                msg::expected("a macro name"),
+            ),
+        }
+    }
+
+    pub(super) fn expect_no_more(&self, directive: Token, rest: &[Token]) {
+        if let Some(extra) = rest.first() {
+            self.cx.report(extra.loc, msg::extra_tokens(directive.text));
+        }
+    }
+
+    /// Whether the condition of any kind of `#if` or `#elif` is true.
+    fn holds(&mut self, directive: Token<'a>, line: &[Token<'a>]) -> bool {
+        let word = directive.text.as_str();
+        if !word.ends_with("def") {
+            return self.evaluate(directive.loc, line).is_some_and(|value| value != 0);
+        }
+        let Some(name) = self.macro_name(directive, line) else { return false };
+        self.expect_no_more(directive, &line[1..]);
+        self.is_defined(name.text) != word.ends_with("ndef")
+    }
+
+    /// Handles `#elif`, `#else` or `#endif`. Returns whether the lines after it count.
+    fn next_group(&mut self, directive: Token<'a>, line: &[Token<'a>]) -> Option<bool> {
+        let word = directive.text.as_str();
+        let file = self.files.last_mut()?;
+        let Some(mut condition) = file.conditions.pop() else {
+            return self.fail(directive.loc, msg::directive_without_if(word));
+        };
+        if file.conditions.is_empty() {
+            file.guard = match file.guard {
+                Guard::Open(name) if word == "endif" => Guard::Closed(name),
+                _ => Guard::Absent,
+            };
+        }
+        if !word.starts_with("elif") {
+            self.expect_no_more(directive, line);
+        }
+        if word == "endif" {
+            return Some(true);
+        }
+        if condition.had_else {
+            self.cx.report(directive.loc, msg::directive_after_else(word));
+        }
+        let counts = !condition.was_taken && (word == "else" || self.holds(directive, line));
+        condition.was_taken |= counts;
+        condition.had_else |= word == "else";
+        self.files.last_mut()?.conditions.push(condition);
+        Some(counts)
+    }
+
+    /// Passes lines until a group of the innermost condition counts, or it ends.
+    fn skip_groups(&mut self) -> Option<()> {
+        let mut depth = 0;
+        loop {
+            let lexer = &mut self.files.last_mut()?.lexer;
+            let first = lexer.next();
+            if first.kind == TokenKind::End {
+                return None;
+            }
+            if first.kind == TokenKind::Hash {
+                let name = lexer.next_on_line();
+                match name.text.bytes() {
+                    b"if" | b"ifdef" | b"ifndef" => depth += 1,
+                    b"endif" if depth > 0 => depth -= 1,
+                    b"elif" | b"elifdef" | b"elifndef" | b"else" | b"endif" if depth == 0 => {
+                        let line = lexer.rest_of_line();
+                        if self.next_group(name, &line)? {
+                            return Some(());
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            self.files.last_mut()?.lexer.skip_line();
+        }
+    }
+
+    fn set_line(&mut self, directive: Token, line: &[Token<'a>]) -> Option<()> {
+        let Some(number) = line.first().and_then(|token| token.text.as_str().parse::<i32>().ok())
+        else {
+            return self.fail(directive.loc, msg::expected("a line number"));
+        };
+        let offset = self.files.last()?.lexer.offset();
+        let here = Span::new(offset, offset);
+        let name = match line.get(1) {
+            Some(name) if name.kind == TokenKind::String => self.string_contents(name),
+            Some(other) => return self.fail(other.loc, msg::expected("a file name in quotes")),
+            None => self.presumed(here).0,
+        };
+        let position = self.cx.sources.borrow().position(here)?;
+        let shift = i64::from(number) - i64::from(position.line) - 1;
+        self.line_directives.entry(position.file).or_default().push(LineDirective {
+            offset,
+            shift,
+            name,
+        });
+        Some(())
+    }
+
+    fn string_contents(&self, token: &Token<'a>) -> Name<'a> {
+        self.cx.intern(&literal::text(self.cx, std::slice::from_ref(token)))
+    }
+
+    /// `_Pragma("…")`
+    pub(super) fn pragma_operator(&mut self, loc: Loc, operand: &[Token<'a>]) {
+        let [literal @ Token { kind: TokenKind::String, .. }] = operand else {
+            return self.cx.report(loc, msg::expected("a string literal"));
+        };
+        let mut bytes = literal::split_quoted(literal.text.bytes()).1.iter().copied().peekable();
+        let mut text = Vec::new();
+        while let Some(byte) = bytes.next() {
+            text.push(
+                bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte),
+            );
+        }
+        let line = Lexer::new(self.cx, self.cx.slice(&text), literal.loc.span.start).rest_of_line();
+        self.pragma(loc, &line);
+    }
+
+    fn pragma(&mut self, loc: Loc, line: &[Token<'a>]) {
+        let words: Vec<&str> = line.iter().map(|token| token.text.as_str()).collect();
+        match words[..] {
+            ["once"] => {
+                self.guards.extend(self.files.last().map(|file| (file.header.identity(), None)));
+                return;
+            }
+            ["push_macro", "(", _, ")"] => {
+                let name = self.string_contents(&line[2]);
+                self.pushed_macros.push((name, self.macros.get(name)));
+            }
+            ["pop_macro", "(", _, ")"] => {
+                let name = self.string_contents(&line[2]);
+                if let Some(at) = self.pushed_macros.iter().rposition(|&(pushed, _)| pushed == name)
+                {
+                    let (_, definition) = self.pushed_macros.remove(at);
+                    definition.inspect(|definition| definition.is_expanding.set(false));
+                    self.macros.set(name, definition);
+                }
+            }
+            ["GCC" | "clang", "diagnostic", "push"] => {
+                self.pushed_warnings.push(self.region.warnings)
+            }
+            ["GCC" | "clang", "diagnostic", "pop"] => {
+                self.region.warnings =
+                    self.pushed_warnings.pop().unwrap_or(self.cx.options.warnings);
+            }
+            ["GCC" | "clang", "diagnostic", action @ ("ignored" | "warning" | "error"), flag] => {
+                let severity = if action == "error" { Severity::Error } else { Severity::Warning };
+                if let Some(name) = flag.trim_matches('"').strip_prefix("-W") {
+                    self.region.warnings.set(name, (action != "ignored").then_some(severity));
+                }
+            }
+            ["GCC" | "clang", "system_header"] => self
+                .files
+                .iter_mut()
+                .last()
+                .into_iter()
+                .for_each(|file| file.in_system_header = true),
+            ["GCC", "error", _] => {
+                self.cx.report(loc, msg::user_error(self.string_contents(&line[2])))
+            }
+            ["GCC", "warning", _] | ["message", "(", _, ")"] => {
+                self.cx.report(loc, msg::user_warning(self.string_contents(&line[2])));
+            }
+            ["message", _] => {
+                self.cx.report(loc, msg::user_warning(self.string_contents(&line[1])))
+            }
+            ["pack", "(", ref arguments @ .., ")"] => self.pragma_pack(arguments),
+            [] | ["STDC" | "region" | "endregion", ..] => {}
+            _ => self.cx.report(loc, msg::unknown_pragma()),
+        }
+        self.begin_region();
+        if self.printing {
+            self.pending.push(Token::new(TokenKind::Pragma, self.cx.intern(&spell(line)), loc));
+        }
+    }
+
+    fn pragma_pack(&mut self, arguments: &[&str]) {
+        match arguments.first() {
+            Some(&"push") => self.pushed_packs.push(self.region.pack),
+            Some(&"pop") => self.region.pack = self.pushed_packs.pop().flatten(),
+            _ => self.region.pack = None,
+        }
+        if let Some(pack) = arguments.last().and_then(|last| last.parse::<u32>().ok()) {
+            self.region.pack = pack.is_power_of_two().then_some(pack);
+        }
+    }
+}
