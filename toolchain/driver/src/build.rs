@@ -10,12 +10,13 @@ use sd8516_object::Object;
 
 use crate::input::{File, Input, Kind, Language};
 use crate::options::Flavour;
-use crate::pending::cfront::MacroOption;
-use crate::pending::opt::Level;
-use crate::pending::{cfront, opt};
 use crate::preprocessed::{Origins, has_directives};
 use crate::program::carried;
 use crate::{Error, Options, Result, Runtime, files, float_formats};
+use sd8516_cfront as cfront;
+use sd8516_cfront::MacroOption;
+use sd8516_opt as opt;
+use sd8516_opt::Level;
 
 /// How much of the program a module is.
 #[derive(Clone, Copy, PartialEq)]

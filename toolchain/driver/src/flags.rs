@@ -8,9 +8,9 @@ use sd8516_diagnostics::did_you_mean;
 
 use crate::input::{Input, Language};
 use crate::options::{Flavour, Options, Query, Stage, parse_size};
-use crate::pending::cfront::MacroOption;
-use crate::pending::opt::Level;
 use crate::{Error, Result, depend, files};
+use sd8516_cfront::MacroOption;
+use sd8516_opt::Level;
 
 const TARGET: &str = "sd8516";
 const MOST_RESPONSE_FILES: usize = 1000;

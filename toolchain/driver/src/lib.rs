@@ -13,7 +13,6 @@ mod input;
 mod library;
 mod messages;
 mod options;
-mod pending;
 mod preprocessed;
 mod program;
 mod tool;

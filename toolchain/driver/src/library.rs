@@ -8,9 +8,9 @@ use sd8516_ir::{self as ir, Definition, Function, Inst, Linkage, SymbolId};
 use sd8516_link::{Library, Module};
 use sd8516_object::{Archive, Binding, Place, SymbolKind};
 
-use crate::pending::opt::Level;
 use crate::program::carried;
 use crate::{Build, Error, Result, Runtime};
+use sd8516_opt::Level;
 
 /// A function of more bytes than this is too large for inlining to pay.
 const LARGEST_INLINED: u32 = 72;

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::input::{Input, Language};
-use crate::pending::{cfront, opt};
+use sd8516_cfront as cfront;
+use sd8516_opt as opt;
 
 /// Which tool the driver acts as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

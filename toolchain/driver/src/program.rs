@@ -10,8 +10,8 @@ use sd8516_object::{Archive, Binding, FileKind, Object, Place, Program, Symbol};
 
 use crate::build::Scope;
 use crate::input::{File, Input, Kind, Language};
-use crate::pending::opt::{self, Level};
 use crate::{Build, Error, Result, library};
+use sd8516_opt::{self as opt, Level};
 
 const MAIN: &str = "main";
 

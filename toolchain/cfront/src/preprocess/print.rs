@@ -35,21 +35,13 @@ impl Preprocessor<'_> {
                     let gap = place
                         .filter(|&(last_file, _)| last_file == file)
                         .map(|(_, last_line)| line - last_line);
-                    // Assembly has no markers, so only blank lines can keep its line numbers right.
-                    let gap = if options.assembler {
-                        gap.or(place.is_none().then_some(line - 1))
-                    } else {
-                        gap
-                    };
-                    match gap.filter(|&gap| {
-                        gap > 0 && (gap <= LONGEST_GAP || options.assembler && gap < 1 << 20)
-                    }) {
-                        Some(gap) if options.line_markers || options.assembler => {
+                    match gap {
+                        Some(gap @ 1..=LONGEST_GAP) if options.line_markers => {
                             out.resize(out.len() + gap as usize, b'\n')
                         }
                         _ => {
                             out.extend(previous.map(|_| b'\n'));
-                            if options.line_markers && !options.assembler {
+                            if options.line_markers {
                                 out.extend(
                                     [format!("# {line} ").as_bytes(), &quote(file.bytes()), b"\n"]
                                         .concat(),
