@@ -192,7 +192,7 @@ impl<'a> Build<'a> {
     /// The passes that shape code for the machine come after the IR is stored, since they would
     /// hamper optimising it again with the whole program.
     pub(crate) fn finish_unit(&mut self, module: &mut ir::Module) -> Result<asm::Unit> {
-        self.optimise(module, self.optimiser_level(), opt::finish)?;
+        self.optimise(module, self.options.level(), opt::finish)?;
         self.generate(module, self.options.level(), Scope::Unit)
     }
 

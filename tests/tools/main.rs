@@ -1,0 +1,62 @@
+//! `cc`, `as`, `ld`, `llc` and `objdump`, as a user runs them.
+#![cfg(unix)]
+
+mod assembly;
+
+use std::process::Command;
+
+const SD8516: &str = env!("CARGO_BIN_EXE_sd8516");
+
+/// A folder of files in which shell commands can use `sd8516`.
+struct Folder(tempfile::TempDir);
+
+/// What a command did.
+struct Outcome {
+    status: Option<i32>,
+    output: String,
+    messages: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, text) in files {
+            let path = folder.0.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        std::fs::create_dir(folder.0.path().join("bin")).unwrap();
+        for name in ["sd8516", "sd8516-cc", "ld.sd8516"] {
+            std::os::unix::fs::symlink(SD8516, folder.0.path().join("bin").join(name)).unwrap();
+        }
+        folder
+    }
+
+    fn shell(&self, script: &str) -> Outcome {
+        let script = format!("PATH=\"$PWD/bin:$PATH\"; set -e; {script}");
+        let run =
+            Command::new("sh").args(["-c", &script]).current_dir(self.0.path()).output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Outcome {
+            status: run.status.code(),
+            output: text(&run.stdout),
+            messages: text(&run.stderr),
+        }
+    }
+
+    /// The output of commands that must succeed without a word.
+    #[track_caller]
+    fn output(&self, script: &str) -> String {
+        let outcome = self.shell(script);
+        assert_eq!((outcome.status, outcome.messages.as_str()), (Some(0), ""), "{script}");
+        outcome.output
+    }
+
+    /// Checks that a tool fails, and that its messages hold each of `parts`.
+    #[track_caller]
+    fn refuses(&self, script: &str, parts: &[&str]) {
+        let Outcome { status, messages, .. } = self.shell(script);
+        assert_eq!(status, Some(1), "{script}\n{messages}");
+        assert!(parts.iter().all(|part| messages.contains(part)), "{script}\n{messages}");
+    }
+}
