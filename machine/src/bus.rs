@@ -81,7 +81,8 @@ impl Bus for Video {
     }
 
     fn draw(&mut self, op: PpuOp, cpu: &mut Cpu, memory: &mut Memory) -> Drawn {
-        let [x, y, i, j] = [Word::X, Word::Y, Word::I, Word::J].map(|word| cpu.get(word) as i16);
+        let signed = |word: Word| cpu.get(word) as i16;
+        let [x, y, i, j] = [signed(Word::X), signed(Word::Y), signed(Word::I), signed(Word::J)];
         let (ab, c, d) =
             (cpu.get(Pair::AB) as u32, cpu.get(Word::C) as u16, cpu.get(Word::D) as u16);
         let mut job =
