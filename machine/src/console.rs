@@ -96,6 +96,8 @@ impl Machine {
             return Ok(0);
         }
         if self.console.entered.is_empty() {
+            // A huge buffer must not make each short line cost its size.
+            let length = length.min(LONGEST_LINE as u32);
             match self.memory.modify(address..address + length, |buffer| host.read_stdin(buffer)) {
                 Stdin::Read(0) => self.enter_line(),
                 Stdin::Read(count) => return Ok(count as u32),

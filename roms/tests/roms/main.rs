@@ -6,6 +6,7 @@ mod host;
 mod monitor;
 mod pictures;
 mod published;
+mod random;
 
 /// Whether to rewrite the expected pictures and the generated page.
 fn accepts() -> bool {

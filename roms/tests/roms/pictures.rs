@@ -24,7 +24,8 @@ fn write_png(path: &Path, size: &Picture, rgb: &[u8]) {
 }
 
 fn expect_picture(name: &str, picture: &Picture) {
-    let (stored, actual) = (Path::new("tests/pictures").join(format!("{name}.png")), picture.to_rgb());
+    let (stored, actual) =
+        (Path::new("tests/pictures").join(format!("{name}.png")), picture.to_rgb());
     if crate::accepts() {
         write_png(&stored, picture, &actual);
     }
@@ -36,7 +37,10 @@ fn expect_picture(name: &str, picture: &Picture) {
             (0..actual.len()).map(|index| 255 * u8::from(differs(index))).collect();
         write_png(&path, picture, &actual);
         write_png(&path.with_extension("difference.png"), picture, &difference);
-        panic!("{} is not as expected (the difference is beside it); SD8516_ACCEPT=1 accepts it", path.display());
+        panic!(
+            "{} is not as expected (the difference is beside it); SD8516_ACCEPT=1 accepts it",
+            path.display()
+        );
     }
 }
 
