@@ -6,7 +6,7 @@ use sd8516_isa::{Op as MachineOp, Reg, Width};
 use super::{Legaliser, Parts, is_wide, width_of};
 use crate::lir::{Id, Op, Placed};
 use crate::mir::Role;
-use crate::registers::{Class, FRAME_POINTER, Unit, Units, register, register_name};
+use crate::registers::{A, Class, FRAME_POINTER, Unit, Units, X, register, register_name};
 use crate::template::{AsmPiece, Base, Constant};
 
 /// How an operand appears in the text.
@@ -28,6 +28,8 @@ struct Statement {
     outputs: Vec<Class>,
     /// Units that named operands and clobbers have taken.
     taken: Units,
+    /// ABCD is kept for a 64-bit operand.
+    has_wide_operand: bool,
 }
 
 fn named_register(constraint: &str) -> Result<Option<Reg>, String> {
@@ -62,8 +64,11 @@ impl Statement {
     /// Picks a register here and now, for an operand that the allocator could not place by itself.
     fn reserve(&mut self, ty: Type) -> Result<Reg, String> {
         let class = Class::holding(ty.bits());
-        let mut candidates =
-            class.registers().filter(|&unit| unit < FRAME_POINTER).map(|unit| match is_wide(ty) {
+        let first = if self.has_wide_operand { X } else { A };
+        let mut candidates = class
+            .registers()
+            .filter(|unit| (first..FRAME_POINTER).contains(unit))
+            .map(|unit| match is_wide(ty) {
                 true => Reg::Quad,
                 false => register(unit, width_of(ty)),
             });
@@ -98,6 +103,11 @@ impl Legaliser<'_, '_> {
         statement.taken = statement.placed.clobbers;
         for operand in &asm.operands {
             statement.taken |= named_register(&operand.constraint)?.map_or(0, Reg::units);
+            statement.has_wide_operand |= match operand.role {
+                AsmRole::Output(ty) => is_wide(ty),
+                AsmRole::Input(value) => is_wide(self.source.ty(value)),
+                AsmRole::Memory(_) => false,
+            };
         }
         let mut shown = Vec::new();
         for (index, operand) in asm.operands.iter().enumerate() {

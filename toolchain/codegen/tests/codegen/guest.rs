@@ -6,6 +6,7 @@ use sd8516_diagnostics::SourceMap;
 use sd8516_ir::{Module, llvm};
 use sd8516_isa::{Instruction, Op, Pair, Reg, Width};
 use sd8516_object::{Object, Program};
+use sd8516_opt::Level;
 
 pub const GOALS: [Goal; 3] = [Goal::Debug, Goal::Speed, Goal::Size];
 pub const CALLEE_SAVED: [Pair; 4] = [Pair::KT, Pair::EF, Pair::GZ, Pair::LM];
@@ -34,6 +35,40 @@ pub fn compile(module: &Module, options: &Options) -> Object {
     output
         .object
         .unwrap_or_else(|| panic!("{:?}\n{}", output.diagnostics, assembly(module, options.goal)))
+}
+
+pub fn assemble(text: &str) -> Object {
+    let mut map = SourceMap::default();
+    let file = map.add("test.sda", text.as_bytes().to_vec());
+    let output = sd8516_asm::assemble_file(&mut map, file, &Default::default());
+    output.object.unwrap_or_else(|| panic!("{}", map.render(&output.diagnostics[0], false)))
+}
+
+/// C as IR, optimised as the goal's usual level does.
+pub fn translate_c(source: &str, goal: Goal) -> Module {
+    let mut map = SourceMap::default();
+    let file = map.add("test.c", source.as_bytes().to_vec());
+    let output = sd8516_cfront::compile(&mut map, file, &Default::default());
+    let messages =
+        || output.diagnostics.iter().map(|message| map.render(message, false)).collect::<String>();
+    let mut module = output.result.clone().unwrap_or_else(|| panic!("{}", messages()));
+    let level = match goal {
+        Goal::Debug => Level::O0,
+        Goal::Speed => Level::O2,
+        Goal::Size => Level::Os,
+    };
+    sd8516_opt::optimise(&mut module, &sd8516_opt::Options { level, ..Default::default() })
+        .unwrap();
+    module
+}
+
+pub fn compile_c(source: &str, goal: Goal) -> Object {
+    compile(&translate_c(source, goal), &options(goal))
+}
+
+/// What `long long test(long long n)` returns for each goal.
+pub fn run_c(source: &str, n: u64) -> [u64; 3] {
+    GOALS.map(|goal| Guest::new(&translate_c(source, goal), goal).call("test", n, 0).unwrap())
 }
 
 /// The helpers that `-Os` calls for signed division. For speed they are compiled inline.
