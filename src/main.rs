@@ -7,9 +7,8 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use sd8516_driver::{Error, Flavour, Runtime, run_tool, write_output};
-
-const RUNTIME: Runtime = Runtime { headers: &[], start: &[], library: &[] };
+use sd8516_driver::{Error, Flavour, run_tool, write_output};
+use sd8516_runtime::RUNTIME;
 
 const USAGE: &str = "\
 The SD-8516 fantasy computer, with its own C compiler, assembler and linker.

@@ -1,0 +1,84 @@
+//! Compiles the start-up code and the library with our own toolchain, so that no run has to.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use sd8516_driver::{Build, Options, Runtime};
+use sd8516_object::{Archive, Object};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const START: &str = "start/start.sda";
+const LIBRARY_FOLDERS: [&str; 1] = ["libc"];
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let headers = headers()?;
+    let mut table = String::from("&[\n");
+    for (name, text) in &headers {
+        writeln!(table, "    ({name:?}, {text:?}),")?;
+    }
+    fs::write(out.join("headers.rs"), table + "]")?;
+
+    let runtime = Runtime { headers: headers.leak(), ..Runtime::default() };
+    fs::write(out.join("start.o"), compile(Path::new(START), runtime)?.to_bytes()?)?;
+    let mut members = Vec::new();
+    for folder in LIBRARY_FOLDERS {
+        for path in files_below(folder)? {
+            if path.extension().is_some_and(|extension| extension == "c" || extension == "sda") {
+                members.push((slashed(&path).replace('/', "-") + ".o", compile(&path, runtime)?));
+            }
+        }
+    }
+    fs::write(out.join("libc.a"), Archive::write(&members)?)?;
+    println!("cargo::rerun-if-changed={START}");
+    Ok(())
+}
+
+fn headers() -> Result<Vec<(&'static str, &'static str)>> {
+    let mut headers = vec![
+        ("vc3.h", &*sd8516_map::c_header().leak()),
+        ("vc3.inc", &*sd8516_map::assembly_constants().leak()),
+    ];
+    for path in files_below("include")? {
+        let name = slashed(path.strip_prefix("include")?);
+        headers.push((name.leak(), fs::read_to_string(path)?.leak()));
+    }
+    Ok(headers)
+}
+
+fn compile(path: &Path, runtime: Runtime) -> Result<Object> {
+    // The library defines the very functions that the compiler would otherwise take for granted.
+    let options = Options::from_flags(&[level_for(path), "-fno-builtin"])?;
+    let mut build = Build::new(&options, runtime);
+    let object = build.compile(path).map_err(|error| {
+        eprint!("{error}");
+        format!("cannot compile {}", path.display())
+    })?;
+    build.take_messages().lines().for_each(|line| println!("cargo::warning={line}"));
+    Ok(object)
+}
+
+/// What programs call in their inner loops is compiled for speed, and the rest for size.
+fn level_for(path: &Path) -> &'static str {
+    let for_size = ["libc/stdio", "libc/system", "libc/time", "libc/wide"];
+    if for_size.iter().any(|folder| path.starts_with(folder)) { "-Os" } else { "-O2" }
+}
+
+/// In order of name, so that the library is the same on every machine.
+fn files_below(folder: &str) -> Result<Vec<PathBuf>> {
+    println!("cargo::rerun-if-changed={folder}");
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        files.extend(
+            Some(entry?).filter(|entry| entry.file_type().is_file()).map(|file| file.into_path()),
+        );
+    }
+    Ok(files)
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}

@@ -1,0 +1,71 @@
+/* Square roots, which IEEE 754 requires to be correctly rounded.
+ *
+ * If r is close to the root of n, then r + (n - r^2) / 2r has twice as many right digits. */
+#include "internal.h"
+
+uint32_t __integer_root(uint64_t n)
+{
+    /* Start from a tangent to the curve, which is at most 6% high, and reach 16 bits. */
+    uint32_t top = high_half(n);
+    uint32_t root = (top >> 18) * 3 + 21846;
+    root = (root + top / root) >> 1;
+    root = (root + top / root) >> 1;
+    if (root > 0xFFFF)
+        root = 0xFFFF;
+    if (root * root > top)
+        root--;
+
+    uint32_t step = (uint32_t)((n - join_halves(root * root, 0)) >> 17) / root;
+    root = root << 16 | (step > 0xFFFF ? 0xFFFF : step);
+    while (multiply_32(root, root) > n)
+        root--;
+    return root;
+}
+
+/* The result may be 1 too high in its last digit. */
+real __sqrt_real(real x)
+{
+    if (x.digits == 0)
+        return x;
+    bool is_odd = x.exponent & 1;
+    uint64_t n = is_odd ? x.digits : x.digits >> 1;
+    uint32_t root = __integer_root(n);
+    uint64_t rest = (n - multiply_32(root, root)) << 31 | (is_odd ? 0 : (x.digits & 1) << 30);
+    uint32_t step = high_half(rest) < root ? (uint32_t)__divide_64_by_32(high_half(rest), rest, root) : UINT32_MAX;
+    return (real){join_halves(root, step), x.exponent >> 1, false};
+}
+
+double sqrt(double x)
+{
+    if (double_bits(x) - 1 >= DOUBLE_INFINITY - 1)
+        return x < 0 ? __domain_error() : x;
+    real square = __from_double(x), root = __sqrt_real(square);
+
+    /* Take 54 digits, and lower them if their square is too large. The difference is so small that
+     * its low 64 bits tell. No root lies exactly halfway, so the 54th digit decides the rounding. */
+    uint64_t digits = root.digits >> 10;
+    digits -= (int64_t)((square.digits << (43 + (square.exponent & 1))) - digits * digits) < 0;
+    root.digits = digits << 10 | 1;
+    return __to_double(root);
+}
+
+float sqrtf(float x)
+{
+    uint32_t bits = float_bits(x);
+    if (bits - FLOAT_HIDDEN >= FLOAT_INFINITY - FLOAT_HIDDEN)
+        return bits << 1 == 0 ? x : (float)sqrt(x);
+    int exponent = float_exponent(bits);
+    uint32_t root = __integer_root(join_halves(float_digits(bits) >> (~exponent & 1), 0));
+    uint32_t field = (exponent >> 1) + FLOAT_BIAS - 1;
+    return float_from((field << FLOAT_FRACTION_BITS) + (((root >> 7) + 1) >> 1));
+}
+
+double hypot(double x, double y)
+{
+    if (is_infinite(x) || is_infinite(y))
+        return HUGE_VAL;
+    if (is_nan(x) || is_nan(y))
+        return x + y;
+    real a = __from_double(x), b = __from_double(y);
+    return __to_double(__sqrt_real(add(multiply(a, a), multiply(b, b))));
+}
