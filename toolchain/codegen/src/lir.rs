@@ -40,7 +40,9 @@ pub enum Op {
     /// Belongs to no block.
     Constant(Constant),
     /// A parameter of its block.
-    Phi,
+    Phi {
+        is_byte: bool,
+    },
     /// One of the results of the argument.
     Result,
     /// The contents of the incoming argument at this offset.

@@ -47,7 +47,8 @@ fn find_updates(function: &Function, flow: &Flow) -> FxHashMap<Id, Update> {
         for (edge, weighted) in block.edges.iter().zip(flow.successors(index)) {
             for &next in &edge.arguments {
                 let Some((old, step)) = function.binary(next, MachineOp::Add) else { continue };
-                let (Op::Phi, Some(step)) = (&function[old].op, function.number(step)) else {
+                let (Op::Phi { .. }, Some(step)) = (&function[old].op, function.number(step))
+                else {
                     continue;
                 };
                 let fresh = || Update { next, step, gain: 0.0, has_late_use: false };

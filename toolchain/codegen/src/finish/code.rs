@@ -8,10 +8,14 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::registers::{Class, Units};
 
-/// A set of register units and, above them, flags.
+/// A set of register units and, above them, flags, SP and the spill area.
 pub type Resources = u32;
 
 pub const FLAGS: Resources = flags(Status::ZNCV);
+
+pub const SP: Resources = 1 << 20;
+/// Only spill code touches the spill area.
+pub const SPILLS: Resources = 1 << 21;
 
 pub const fn flags(status: Status) -> Resources {
     (status.intersection(Status::ZNCV).bits() as u32) << Units::BITS
@@ -19,6 +23,7 @@ pub const fn flags(status: Status) -> Resources {
 
 fn units(operand: &Operand) -> Resources {
     match *operand {
+        Operand::Reg(Reg::Sp) => SP,
         Operand::Reg(reg) => reg.units().into(),
         Operand::Pairs(pairs) => {
             pairs.iter().fold(0, |all, pair| all | u32::from(Class::Pair.at(2 * pair as u8)))
@@ -43,14 +48,17 @@ impl Step {
     pub fn new(op: Op, operands: &[Operand], loc: Loc) -> Step {
         let instruction = Instruction::new(op, operands);
         let (mut reads, mut writes) = (flags(op.flags_read()), flags(instruction.flags_written()));
+        if let Op::Push | Op::Pop = op {
+            (reads, writes) = (SP, SP);
+        }
         let is_one_burst = matches!(operands, [_, _, Operand::Imm(_)]);
         for (operand, &role) in operands.iter().zip(op.roles()) {
             reads |= if role != Role::Write { units(operand) } else { 0 };
             writes |= if role != Role::Read && !is_one_burst { units(operand) } else { 0 };
             if let Some(address) = operand.address() {
-                let base = address.base.map_or(0, Reg::units);
-                reads |= Resources::from(base | address.index.map_or(0, |index| index.reg.units()));
-                writes |= if address.post_increment { base.into() } else { 0 };
+                let base = address.base.map_or(0, |base| units(&base.into()));
+                reads |= base | address.index.map_or(0, |index| units(&index.reg.into()));
+                writes |= if address.post_increment { base } else { 0 };
             }
         }
         Step { instruction, symbols: [None; 3], text: None, reads, writes, loc }

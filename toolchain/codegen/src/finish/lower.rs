@@ -4,7 +4,7 @@ use sd8516_ir::{Attributes, Loc, SymbolId};
 use sd8516_isa::{Address, Op, Operand, Reg, Width};
 use smallvec::SmallVec;
 
-use super::code::{Block, Code, Exit, FLAGS, Resources, Step};
+use super::code::{Block, Code, Exit, FLAGS, Resources, SPILLS, Step};
 use super::frame::Frame;
 use crate::Goal;
 use crate::allocate::{Allocation, Location, Move};
@@ -279,7 +279,9 @@ impl Lowerer<'_> {
             }
             _ => unreachable!("the allocator moves through a register: {step:?}"),
         };
-        self.push(op, &operands);
+        let pushed = self.push(op, &operands);
+        pushed.reads |= if matches!(step.from, Location::Slot(_)) { SPILLS } else { 0 };
+        pushed.writes |= if matches!(step.to, Location::Slot(_)) { SPILLS } else { 0 };
     }
 
     fn address(&self, inst: u32, memory: Memory) -> Address {
@@ -334,13 +336,15 @@ impl Lowerer<'_> {
         let reads = self.operand_units(inst, false);
         let preserved = [CALLEE_SAVED, Units::MAX][usize::from(op == Op::Rti)];
         let writes = self.operand_units(inst, true) | Resources::from(details.clobbers) | FLAGS;
+        // After `setjmp` returns again, no register is sure to agree with its slot.
+        let writes = if self.function.returns_twice { writes | SPILLS } else { writes };
         let text = if let Template::Asm(pieces) = &details.template {
             Some(self.asm_text(inst, pieces).into())
         } else {
             None
         };
         let step = self.push(op, &operands);
-        // `setjmp` and assembly look at more than their operands, but at nothing that is otherwise dead.
+
         (step.reads, step.writes, step.text) =
             (reads | if leaves { preserved.into() } else { 0 }, writes, text);
     }

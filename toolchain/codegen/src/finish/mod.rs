@@ -5,6 +5,7 @@ mod frame;
 mod layout;
 mod lower;
 mod peephole;
+mod redundancy;
 
 pub use lower::lower;
 
@@ -17,15 +18,15 @@ pub fn polish(code: &mut Code, goal: Goal) -> Vec<usize> {
     layout::join_blocks(code);
     peephole::improve(code);
     layout::skip_empty_blocks(code);
+    layout::join_blocks(code);
+    if goal == Goal::Speed {
+        layout::copy_short_targets(code, &layout::order(code, goal));
+    }
+    redundancy::remove(code);
+    layout::skip_empty_blocks(code);
     if goal != Goal::Debug {
         layout::merge_tails(code, goal);
         layout::skip_empty_blocks(code);
     }
-    let mut order = layout::order(code, goal);
-    if goal == Goal::Speed {
-        layout::copy_short_targets(code, &order);
-        let entries = code.entry_counts();
-        order.retain(|&block| entries[block] > 0);
-    }
-    order
+    layout::order(code, goal)
 }

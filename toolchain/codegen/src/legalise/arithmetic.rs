@@ -4,7 +4,7 @@ use sd8516_ir::{BinaryOp, Extension, Predicate, Type, UnaryOp};
 use sd8516_isa::Op::{self, *};
 
 use super::Legaliser;
-use crate::lir::{Edge, Exit, Id, Known};
+use crate::lir::{Edge, Exit, Id};
 use crate::registers::Class;
 use crate::{Goal, cost};
 
@@ -201,7 +201,7 @@ impl Legaliser<'_, '_> {
     fn signed_division(&mut self, op: Op, a: Id, b: Id) -> Id {
         let (class, build) = (self.build.class(a), &mut self.build);
         let [plain, negative, join] = [(); 3].map(|()| build.add_block());
-        let result = build.add_param(join, class, Known::nothing(class));
+        let result = build.add_param(join, class.bits());
         let signs = match (build.is_non_negative(a), build.is_non_negative(b)) {
             (true, _) => b,
             (_, true) => a,

@@ -76,8 +76,11 @@ impl Builder {
         self.function.blocks.len() - 1
     }
 
-    pub fn add_param(&mut self, block: usize, class: Class, known: Known) -> Id {
-        let id = self.unlisted(Op::Phi, class, &[], known);
+    /// Adds a parameter for the low `bits` of a register.
+    pub fn add_param(&mut self, block: usize, bits: u32) -> Id {
+        let class = Class::holding(bits);
+        let known = if bits == 1 { Known::within(class, 1) } else { Known::nothing(class) };
+        let id = self.unlisted(Op::Phi { is_byte: bits == 8 }, class, &[], known);
         self.function.blocks[block].params.push(id);
         id
     }
@@ -272,6 +275,15 @@ impl Builder {
         Known { signed_bits: known.signed_bits.min(signed_bits), ..known }
     }
 
+    /// The 16-bit instruction that gives the high half of a product, if its factors are that narrow.
+    fn narrow_product(&self, factors: &[Id]) -> Option<MachineOp> {
+        let are_narrow =
+            |signed| factors.iter().all(|&factor| self.known(factor).is_extended(16, signed));
+        are_narrow(false)
+            .then_some(MachineOp::Mulh)
+            .or(are_narrow(true).then_some(MachineOp::Mulhs))
+    }
+
     /// A half of a pair. The low half of a 16-bit value is itself.
     pub fn half(&mut self, a: Id, high: bool) -> Id {
         let (node, shift) = (&self.function[a], if high { 16 } else { 0 });
@@ -281,6 +293,12 @@ impl Builder {
             _ if node.class == Class::Half => a,
             (_, Some(bits)) => self.number(Class::Half, bits >> shift),
             _ if known.ones == 0 => self.number(Class::Half, 0),
+            (Op::Binary(MachineOp::Mul), _)
+                if high && let Some(op) = self.narrow_product(&node.args) =>
+            {
+                let [a, b] = [node.args[0], node.args[1]].map(|factor| self.half(factor, false));
+                self.binary(op, a, b)
+            }
             (&Op::Extend { signed, from }, _) if !high => {
                 self.extend(node.args[0], from, signed, Class::Half)
             }

@@ -17,11 +17,11 @@ use sd8516_ir::{
 };
 use sd8516_isa::{Op as MachineOp, Width};
 
-use crate::lir::{self, Id, Known};
+use crate::lir::{self, Id};
 use crate::program::Program;
 use crate::registers::Class;
 use crate::template::{Base, Constant};
-use crate::{Error, Goal, abi};
+use crate::{Error, Goal};
 use builder::Builder;
 use table::Action;
 
@@ -117,16 +117,10 @@ impl Legaliser<'_, '_> {
                 match source.inst(value) {
                     Inst::Phi(incoming) => {
                         let ty = source.ty(value);
-                        let param = |&class| {
-                            let known = if ty == Type::I1 {
-                                Known::within(class, 1)
-                            } else {
-                                Known::nothing(class)
-                            };
-                            self.build.add_param(block.index(), class, known)
-                        };
-                        let params: Vec<_> = abi::classes(ty).iter().map(param).collect();
-                        self.values[value] = Some([params[0], params[params.len() - 1]]);
+                        let low = self.build.add_param(block.index(), ty.bits());
+                        let high =
+                            if is_wide(ty) { self.build.add_param(block.index(), 32) } else { low };
+                        self.values[value] = Some([low, high]);
                         incoming.iter().for_each(|&(from, argument)| {
                             self.phi_arguments[from].push((block, argument))
                         });

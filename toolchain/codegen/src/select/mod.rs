@@ -133,7 +133,10 @@ impl Selector<'_> {
             let mut views = Vec::new();
             for (&argument, param) in edge.arguments.iter().zip(&source.blocks[edge.to].params) {
                 if self.usage[param.index()].count > 0 {
-                    views.push(self.anywhere(argument, Width::Long));
+                    let is_byte = matches!(source[*param].op, Op::Phi { is_byte: true });
+                    views.push(
+                        self.anywhere(argument, if is_byte { Width::Byte } else { Width::Long }),
+                    );
                 }
             }
             block.arguments.push(views);

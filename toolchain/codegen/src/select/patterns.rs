@@ -38,7 +38,7 @@ impl Selector<'_> {
         let node = &self.source[id];
         let args = &node.args[..];
         match node.op {
-            Op::Constant(_) | Op::Phi | Op::Result => {}
+            Op::Constant(_) | Op::Phi { .. } | Op::Result => {}
             Op::StackParameter(_) => {
                 let parameter = self.result(id);
                 self.constants.push(parameter.value);

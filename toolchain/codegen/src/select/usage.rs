@@ -39,7 +39,7 @@ pub fn analyse(function: &Function) -> Vec<Usage> {
         }
         let node = &function[id];
         pending.extend_from_slice(&node.args);
-        if let Op::Phi = node.op {
+        if let Op::Phi { .. } = node.op {
             for arguments in &incoming[node.block as usize] {
                 let argument = arguments[param_numbers[id.index()]];
                 usage[argument.index()].escapes = true;
