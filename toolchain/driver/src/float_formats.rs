@@ -63,7 +63,10 @@ fn passes_a_float(module: &Module) -> bool {
 
 /// `scanf` takes only pointers, so here the format must tell. Any other use of it counts too.
 fn may_scan_a_float(module: &Module) -> bool {
-    let is_scanner = |symbol: SymbolId| part_for(&module[symbol].name) == Some(SCAN_FLOAT);
+    // The library's own definitions only hand their callers' formats on.
+    let is_scanner = |symbol: SymbolId| {
+        module[symbol].is_declaration() && part_for(&module[symbol].name) == Some(SCAN_FLOAT)
+    };
     if !module.symbols.entries().any(|(symbol, _)| is_scanner(symbol)) {
         return false;
     }
