@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sd8516_driver::object::Program;
-use sd8516_driver::{Build, Options, Runtime};
+use sd8516_driver::{Build, Options};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -50,8 +50,7 @@ fn is_source(file: &Path) -> bool {
 
 fn build(sources: &[PathBuf]) -> Result<Program> {
     let options = Options::default();
-    let headers = vec![("vc3.inc", &*sd8516_map::assembly_constants().leak())].leak();
-    let mut build = Build::new(&options, Runtime { headers, ..Runtime::default() });
+    let mut build = Build::new(&options, sd8516_runtime::RUNTIME);
     let program = build.program(sources)?;
     build.take_messages().lines().for_each(|line| println!("cargo::warning={line}"));
     Ok(program)

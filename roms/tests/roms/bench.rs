@@ -1,7 +1,7 @@
 //! A machine on a test bench.
 
 use sd8516_driver::object::Program;
-use sd8516_driver::{Build, Options, Runtime};
+use sd8516_driver::{Build, Options};
 use sd8516_machine::{Config, End, EngineKind, Input, Machine};
 
 use crate::host::TestHost;
@@ -14,8 +14,7 @@ const MOST_FRAMES: u64 = 600;
 /// Assembles `text` as the file `name`.
 pub fn assemble(name: &str, text: &str) -> Program {
     let options = Options::default();
-    let headers = vec![("vc3.inc", &*sd8516_map::assembly_constants().leak())].leak();
-    let mut build = Build::new(&options, Runtime { headers, ..Runtime::default() });
+    let mut build = Build::new(&options, sd8516_runtime::RUNTIME);
     let object = build.compile_text(name, text).unwrap();
     build.link(vec![(name.into(), object)]).unwrap()
 }
