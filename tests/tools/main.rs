@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod assembly;
+mod c;
+mod flags;
 
 use std::process::Command;
 
@@ -58,5 +60,9 @@ impl Folder {
         let Outcome { status, messages, .. } = self.shell(script);
         assert_eq!(status, Some(1), "{script}\n{messages}");
         assert!(parts.iter().all(|part| messages.contains(part)), "{script}\n{messages}");
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
     }
 }

@@ -1,0 +1,119 @@
+use sd8516_object::Program;
+
+use crate::Folder;
+
+fn program(folder: &Folder, flags: &str) -> Program {
+    folder.output(&format!("sd8516 cc {flags} -o out"));
+    Program::from_bytes(&folder.read("out")).unwrap()
+}
+
+#[test]
+fn a_program_pays_only_for_what_it_uses() {
+    let source = "#include <stdio.h>\nint main(int count, char **words) { CALL; }";
+    let folder = Folder::with(&[("main.c", source)]);
+    let hello = program(&folder, "main.c '-DCALL=puts(\"hi\")'");
+    assert!(hello.segments().map(|segment| segment.size).sum::<u32>() < 1024);
+    let has_floats = |call| {
+        program(&folder, &format!("main.c '-DCALL={call}'")).address_of("__format_float").is_some()
+    };
+    assert!(!has_floats("printf(\"%d\", count)") && has_floats("printf(\"%f\", count / 2.)"));
+}
+
+#[test]
+fn objects_are_optimised_together_unless_that_is_switched_off() {
+    let folder = Folder::with(&[
+        ("a.c", "int add(int, int);\nint main(void) { return add(2, -2); }"),
+        ("b.c", "int add(int a, int b) { return a + b; }"),
+    ]);
+    folder.output("sd8516 cc -c a.c b.c");
+    assert_eq!(program(&folder, "a.o b.o").address_of("add"), None);
+    for flags in ["-fno-lto a.o b.o", "-O0 a.o b.o", "-fno-lto a.c b.c"] {
+        assert!(program(&folder, flags).address_of("add").is_some());
+        folder.output("sd8516 run --headless out");
+    }
+}
+
+#[test]
+fn c_and_assembly_call_each_other() {
+    let main = "#include <stdio.h>\nint x = 5;\nint plus_x(int n) { return n + x; }\nint work(int);\n\
+        int main(void) { printf(\"%d\\n\", work(1)); }";
+    let work = ".global work\nwork: LDB [@x]\n ADD A, B\n JMP plus_x";
+    let folder = Folder::with(&[("main.c", main), ("work.sda", work)]);
+    assert_eq!(
+        folder.output(
+            "sd8516 run --headless work.sda main.c; sd8516 run --headless -O0 main.c work.sda"
+        ),
+        "11\n11\n"
+    );
+}
+
+#[test]
+fn a_program_may_replace_a_library_function_for_the_library_too() {
+    let source = "#include <stdio.h>\n#include <string.h>\nstatic char pool[9];\n\
+        void *malloc(size_t size) { return pool; }\nint main(void) { strdup(\"mine\"); puts(pool); }";
+    assert_eq!(
+        Folder::with(&[("main.c", source)]).output("sd8516 run --headless -w main.c"),
+        "mine\n"
+    );
+}
+
+#[test]
+fn borrowed_library_functions_share_the_librarys_state() {
+    let source = "#include <stdio.h>\n#include <stdlib.h>\n\
+        static int down(const void *a, const void *b) { return *(const int *)b - *(const int *)a; }\n\
+        int (*volatile real_rand)(void) = rand;\n\
+        int main(void) { int v[] = {1, 3, 2}; qsort(v, 3, sizeof *v, down);\n\
+        srand(7); int first = rand(); srand(7); printf(\"%d%d%d %d\\n\", v[0], v[1], v[2], first == real_rand()); }";
+    assert_eq!(
+        Folder::with(&[("main.c", source)]).output("sd8516 run --headless main.c"),
+        "321 1\n"
+    );
+}
+
+#[test]
+fn one_file_runs_with_any_ram_that_holds_it() {
+    let source = "#include <stdio.h>\n#include <stdlib.h>\nchar low[40000], high[SIZE];\n\
+        int main(int n, char **v) { low[n] = high[n] = 1; printf(\"%d\\n\", low[1] + high[1] + !!malloc(1000000)); }";
+    let folder = Folder::with(&[("main.c", source)]);
+    let script = "sd8516 cc -O0 -DSIZE=60000 main.c; sd8516 run --headless a.out; sd8516 run --headless --ram 256K a.out";
+    assert_eq!(folder.output(script), "3\n2\n");
+    folder.refuses(
+        "sd8516 cc -O0 -DSIZE=70000 --ram 256K main.c",
+        &["'high' in main.c (70000 bytes) does not fit", "by 4464 bytes"],
+    );
+}
+
+#[test]
+fn assembly_and_ir_output_build_the_same_program() {
+    let source = "#include <stdio.h>\nstatic const char *const sp[] = {\"a\", \"b\"};\n\
+        int main(int n, char **v) { static int calls; printf(\"%s %.1f\\n\", sp[n], ++calls / 2.); }";
+    let folder = Folder::with(&[("main.c", source)]);
+    let through_text = "sd8516 cc -S -g main.c; sd8516 run --headless main.s";
+    let through_ir =
+        "sd8516 cc -S -emit-llvm main.c -o - | sd8516 llc >ir.s; sd8516 run --headless ir.s";
+    assert_eq!(folder.output(&format!("{through_text}; {through_ir}")), "b 0.5\nb 0.5\n");
+}
+
+#[test]
+fn link_errors_point_into_the_source() {
+    let folder = Folder::with(&[
+        ("a.c", "long size(void);\nint main(void) {\n    return size();\n}"),
+        ("b.c", "\nchar size(void) { return 1; }"),
+        ("c.c", "int main(void) { return 0; }"),
+        (
+            "d.ll",
+            "declare i32 @abs(i32)\ndefine i32 @main() {\n  %r = call i32 @abs(i32 70000)\n  ret i32 %r\n}",
+        ),
+    ]);
+    folder.refuses(
+        "sd8516 cc a.c",
+        &["a.c:3:12: error: undefined symbol 'size', wanted by 'main'", "^^^^"],
+    );
+    folder.refuses(
+        "sd8516 cc -O0 -c a.c b.c; sd8516 ld a.o b.o",
+        &["a.c:3:12: error: 'size' is called as", "b.c:2"],
+    );
+    folder.refuses("sd8516 cc a.c c.c", &["c.c:1:5: error: 'main' is defined twice", "a.c:2"]);
+    folder.refuses("sd8516 cc b.c", &["undefined symbol 'main'"]);
+    folder.refuses("sd8516 llc d.ll", &["'abs' is called as"]);
+}

@@ -1,0 +1,93 @@
+use crate::Folder;
+
+const MAIN: &str =
+    "#include <stdio.h>\nint twice(int);\nint main(void) { printf(\"%d\\n\", twice(N)); }\n";
+const TWICE: &str = "twice: ADD A, A\n RET\n";
+
+fn project() -> Folder {
+    Folder::with(&[("main.c", MAIN), ("twice.s", TWICE)])
+}
+
+#[test]
+fn a_flavour_comes_from_the_subcommand_a_flag_or_the_name() {
+    let script = "sd8516-cc --target=sd8516 -c -DN=21 main.c; sd8516 -flavor as twice.s; ld.sd8516 main.o twice.o -o out";
+    assert_eq!(project().output(&format!("{script}; sd8516 run --headless out")), "42\n");
+}
+
+#[test]
+fn the_printed_commands_make_the_same_program() {
+    let folder = project();
+    let flags = "main.c twice.s -Os '-DN=(1 + 1)' -Wl,-Map -Wl,map -lm -o 'the out'";
+    folder.output(&format!(
+        "sd8516 cc -### {flags} 2>steps; test ! -e 'the out'; sh -e steps; test -s map"
+    ));
+    assert_eq!(folder.output("wc -l <steps; sd8516 run --headless 'the out'"), "3\n4\n");
+}
+
+#[test]
+fn response_files_as_people_save_them() {
+    let folder = Folder::with(&[
+        ("main.c", MAIN),
+        ("a b.s", TWICE),
+        ("args", "\u{FEFF}-D 'N=4'\r\nmain.c @more"),
+        ("more", "\"a b.s\"\r\n"),
+    ]);
+    assert_eq!(folder.output("sd8516 cc @args; sd8516 run --headless a.out"), "8\n");
+    folder.refuses("echo @loop >loop; sd8516 cc @loop", &["without end"]);
+}
+
+#[test]
+fn a_makefile_builds_with_archives_and_rebuilds_after_a_header_changes() {
+    let makefile = "CFLAGS = -O2 -Wall -MMD -include n.h\n\
+        app: main.o libtwice.a\n\t$(CC) -L. -ltwice main.o -o $@\n\
+        libtwice.a: twice.o\n\t$(AR) rc $@ $^\n\
+        twice.o: twice.s\n\t$(CC) -c $<\n-include main.d\n";
+    let folder = Folder::with(&[
+        ("main.c", MAIN),
+        ("twice.s", TWICE),
+        ("n.h", "#define N 5"),
+        ("Makefile", makefile),
+    ]);
+    let build = "make -s CC=sd8516-cc; sd8516 run --headless app";
+    assert_eq!(folder.output(build), "10\n");
+    assert_eq!(
+        folder.output(&format!("touch -t 200001010000 *.*; echo '#define N 6' >n.h; {build}")),
+        "12\n"
+    );
+}
+
+#[test]
+fn nothing_of_the_users_is_overwritten() {
+    let folder = Folder::with(&[
+        ("main.c", "#include \"n.h\"\nint main(void) { return N; }"),
+        ("n.h", "#define N 0"),
+        ("other.c", "int i;"),
+    ]);
+    folder.refuses("sd8516 cc main.c -o ./main.c", &["it is also an input"]);
+    folder.refuses("ln -s n.h link; sd8516 cc -E main.c -o link", &["it is also an input"]);
+    folder.refuses("sd8516 cc -o other.c main.c", &["it holds source code"]);
+    folder
+        .refuses("echo old >out; sd8516 cc -DN main.c absent.c -o out", &["cannot read absent.c"]);
+    assert_eq!(folder.output("cat n.h other.c out"), "#define N 0int i;old\n");
+}
+
+#[test]
+fn mistakes_on_the_command_line() {
+    let folder = project();
+    let cases = [
+        ("cc", "no input files"),
+        ("cc main.c -emit-lvm", "did you mean '-emit-llvm'?"),
+        ("cc main.c -o", "'-o' needs a value"),
+        ("llc -mtriple=riscv32", "'-mtriple' takes sd8516, not 'riscv32'"),
+        ("cc -c main.c twice.s -o both.o", "-o names one file"),
+        ("cc twice.s -lnone", "cannot find the library 'none'"),
+        ("cc twice.s -o no/such/folder", "cannot write no/such/folder"),
+        ("cc twice.s -o /dev/full", "cannot write /dev/full"),
+        ("ld bin/sd8516", "bin/sd8516: "),
+        ("objdump", "required"),
+        ("frobnicate", "unknown command"),
+    ];
+    for (arguments, message) in cases {
+        folder.refuses(&format!("sd8516 {arguments}"), &[message]);
+    }
+}
