@@ -11,6 +11,8 @@ const INLINE: Step = Function("inline", program::inline::run);
 const PROMOTE: Step = Function("promote", scalar::promote::run);
 const FORWARD: Step = Function("forward", scalar::forward::run);
 const THREAD: Step = Function("thread", scalar::thread::run);
+const BRANCHES: Step = Function("branches", scalar::branches::run);
+const LIBRARY: Step = Module("library", program::library::run);
 const HOIST: Step = Function("hoist", loops::hoist::run);
 const DEAD_CODE: Step = Function("dead-code", scalar::dead_code::run);
 const CFG: Step = Function("cfg", scalar::cfg::run);
@@ -29,9 +31,13 @@ const OPTIMISE: &[Step] = &[
     Function("tail-recursion", scalar::tail_calls::remove_recursion),
     FORWARD,
     Tidy,
+    BRANCHES,
+    Tidy,
     Function("rotate", loops::rotate::run),
     Tidy,
     HOIST,
+    Function("unswitch", loops::unswitch::run),
+    Tidy,
     Function("idioms", loops::idioms::run),
     Function("unroll-fully", loops::unroll::fully),
     Function("loop-scalars", loops::scalars::run),
@@ -40,7 +46,8 @@ const OPTIMISE: &[Step] = &[
     THREAD,
     FORWARD,
     Function("dead-stores", scalar::dead_stores::run),
-    Function("branches", scalar::branches::run),
+    Function("heads", scalar::heads::run),
+    BRANCHES,
     Tidy,
     Function("effects", program::effects::run),
 ];
@@ -48,11 +55,12 @@ const OPTIMISE: &[Step] = &[
 pub const IMPROVE: &[Step] = &[
     PRUNE,
     EachFunction(&[PROMOTE, Tidy]),
-    Module("library", program::library::run),
+    LIBRARY,
     GLOBALS,
     ARGUMENTS,
     EachFunction(OPTIMISE),
     PRUNE,
+    LIBRARY,
     GLOBALS,
     ARGUMENTS,
     Revisit(OPTIMISE),

@@ -205,7 +205,8 @@ fn header(name: &str, function: &Function) -> String {
             " willreturn memory(read)"
         };
     }
-    text
+    // Without a target, LLVM would assume vector registers; this is how it is told of none.
+    if function.is_declaration() { text } else { text + " noimplicitfloat" }
 }
 
 pub(super) fn extension_word(extension: Extension) -> Option<&'static str> {

@@ -5,3 +5,4 @@ pub mod calls;
 pub mod cost;
 pub mod globals;
 pub mod range;
+pub mod signs;

@@ -230,10 +230,10 @@ impl Range {
         };
         let mut range = Range::full(ty);
         let mut clamp = |(low, high): (i128, i128), floor: i128, ceiling: i128, flag| {
-            if low >= floor && high <= ceiling {
-                flags |= flag;
-            }
-            if flags.contains(flag) {
+            let is_proved = low >= floor && high <= ceiling;
+            flags.set(flag, is_proved || flags.contains(flag));
+            // Much code negates the least number, or subtracts times that wrap, and tests the result.
+            if is_proved || (flags.contains(flag) && op != BinaryOp::Sub) {
                 (low.clamp(floor, ceiling), high.clamp(floor, ceiling))
             } else {
                 (floor, ceiling)

@@ -3,7 +3,9 @@
 //! Phis go on the iterated dominance frontier of a slot's stores, where the slot is live. Passes that
 //! copy blocks use this too: they put the affected values in slots for a moment.
 
-use sd8516_ir::{Block, Cfg, Dominators, Flags, Function, Id, Inst, Table, Type, Value};
+use sd8516_ir::{
+    BinaryOp, Block, CastOp, Cfg, Dominators, Flags, Function, Id, Inst, Table, Type, Value,
+};
 use smallvec::SmallVec;
 
 use super::Replacements;
@@ -172,79 +174,122 @@ impl Temporaries {
     /// `region` names a block's region by any one block. A phi's use counts as on its edge's source.
     /// The entry, where leaves count as defined, is in no region.
     pub fn isolate(function: &mut Function, region: &Table<Block, Option<Block>>) -> Self {
-        let (mut temporaries, homes) = (Temporaries::default(), function.defining_blocks());
-        let mut slots = Table::filled(function.values.len(), None);
-        let mut at_ends = Vec::new();
-        let mut reload = |function: &mut Function,
-                          value: Value,
-                          user: Block,
-                          at_ends: &mut Vec<(Block, Value)>| {
-            let home = *homes.get(value.index())?;
-            if region[home].is_none() || region[home] == region[user] {
-                return None;
-            }
-            let (ty, loc) = (function.ty(value), function[value].loc);
-            let address = *slots[value].get_or_insert_with(|| {
-                let address = temporaries.add(function, ty);
-                at_ends.push((
-                    home,
-                    function.add_inst(
-                        Inst::Store { value, address },
-                        Type::Void,
-                        Flags::empty(),
-                        loc,
-                    ),
-                ));
-                address
-            });
-            Some(function.add_inst(Inst::Load(address), ty, Flags::empty(), loc))
+        let mut isolator = Isolator {
+            region,
+            homes: function.defining_blocks(),
+            slots: Table::filled(function.values.len(), None),
+            temporaries: Temporaries::default(),
+            at_starts: Vec::new(),
+            at_ends: Vec::new(),
         };
         for block in function.blocks.ids() {
-            let mut index = 0;
-            let mut loads = Vec::new();
-            while let Some(&value) = function[block].insts.get(index) {
-                let mut inst = std::mem::replace(&mut function[value].inst, Inst::Undef);
-                if let Inst::Phi(incoming) = &mut inst {
-                    for (source, operand) in incoming {
-                        if let Some(load) = reload(function, *operand, *source, &mut at_ends) {
-                            at_ends.push((*source, load));
-                            *operand = load;
-                        }
-                    }
-                } else {
-                    inst.map_operands(|operand| {
-                        reload(function, operand, block, &mut at_ends)
-                            .inspect(|&load| loads.push(load))
-                            .unwrap_or(operand)
-                    });
+            for index in 0..function[block].insts.len() {
+                let value = function[block].insts[index];
+                let mut crosses = function.inst(value).is_phi();
+                function
+                    .inst(value)
+                    .for_each_operand(|operand| crosses |= isolator.crosses(operand, block));
+                if crosses {
+                    function[value].inst =
+                        isolator.rewritten(function, function.inst(value).clone(), block);
                 }
-                function[value].inst = inst;
-                index += 1;
             }
-            if let Some(load) = function[block]
-                .terminator
-                .operand()
-                .and_then(|operand| reload(function, operand, block, &mut at_ends))
-            {
-                loads.push(load);
+            if let Some(operand) = function[block].terminator.operand() {
+                let operand = isolator.fetch(function, operand, block, 0);
                 function[block]
                     .terminator
                     .operand_mut()
                     .into_iter()
-                    .for_each(|operand| *operand = load);
+                    .for_each(|place| *place = operand);
             }
-            if !loads.is_empty() {
-                let phi_count = function.phis(block).len();
-                function[block].insts.splice(phi_count..phi_count, loads);
-            }
+            let phi_count =
+                if isolator.at_starts.is_empty() { 0 } else { function.phis(block).len() };
+            function[block].insts.splice(phi_count..phi_count, isolator.at_starts.drain(..));
         }
-        at_ends.into_iter().for_each(|(block, value)| function[block].insts.push(value));
-        temporaries
+        isolator.at_ends.into_iter().for_each(|(block, value)| function[block].insts.push(value));
+        isolator.temporaries
     }
 
     /// Back to SSA form.
     pub fn restore(self, function: &mut Function) {
         function.remove_unreachable_blocks();
         promote(function, &self.0);
+    }
+}
+
+struct Isolator<'a> {
+    region: &'a Table<Block, Option<Block>>,
+    homes: Table<Value, Block>,
+    slots: Table<Value, Option<Value>>,
+    temporaries: Temporaries,
+    /// New instructions for the start of the current block, and for the ends of any.
+    at_starts: Vec<Value>,
+    at_ends: Vec<(Block, Value)>,
+}
+
+impl Isolator<'_> {
+    fn crosses(&self, value: Value, user: Block) -> bool {
+        let home = self.homes.get(value.index()).and_then(|&home| self.region[home]);
+        home.is_some() && home != self.region[user]
+    }
+
+    fn rewritten(&mut self, function: &mut Function, mut inst: Inst, block: Block) -> Inst {
+        if let Inst::Phi(incoming) = &mut inst {
+            for (source, operand) in incoming {
+                let mark = self.at_starts.len();
+                *operand = self.fetch(function, *operand, *source, 0);
+                self.at_ends.extend(self.at_starts.drain(mark..).map(|value| (*source, value)));
+            }
+        } else {
+            inst.map_operands(|operand| self.fetch(function, operand, block, 0));
+        }
+        inst
+    }
+
+    /// What stands for `value` in the block `user`.
+    fn fetch(&mut self, function: &mut Function, value: Value, user: Block, depth: u32) -> Value {
+        if !self.crosses(value, user) {
+            return value;
+        }
+        let (ty, loc) = (function.ty(value), function[value].loc);
+        let fetched = if depth < MAX_RECOMPUTED_DEPTH && is_part_of_address(function, value) {
+            let mut node = function[value].clone();
+            node.inst.map_operands(|operand| self.fetch(function, operand, user, depth + 1));
+            function.values.push(node)
+        } else {
+            let address = *self.slots[value].get_or_insert_with(|| {
+                let address = self.temporaries.add(function, ty);
+                let store = function.add_inst(
+                    Inst::Store { value, address },
+                    Type::Void,
+                    Flags::empty(),
+                    loc,
+                );
+                self.at_ends.push((self.homes[value], store));
+                address
+            });
+            function.add_inst(Inst::Load(address), ty, Flags::empty(), loc)
+        };
+        self.at_starts.push(fetched);
+        fetched
+    }
+}
+
+const MAX_RECOMPUTED_DEPTH: u32 = 5;
+
+/// Whether to compute a value again where it is used. In a phi it would take a register, and hide what
+/// it points into and how it moves.
+fn is_part_of_address(function: &Function, value: Value) -> bool {
+    match *function.inst(value) {
+        Inst::PtrAdd(base, _) => {
+            !matches!(function.inst(base), Inst::Phi(incoming) if incoming.iter().take(8).any(|entry| entry.1 == value))
+        }
+        Inst::Binary(BinaryOp::Shl, index, count) => {
+            matches!(function.inst(index), Inst::Cast(..)) && function.as_const(count).is_some()
+        }
+        Inst::Cast(CastOp::SExt | CastOp::ZExt, source) => {
+            function.ty(source) != Type::I1 && !matches!(function.inst(source), Inst::Load(_))
+        }
+        _ => false,
     }
 }

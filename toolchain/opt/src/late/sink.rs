@@ -1,6 +1,8 @@
 //! Moves an instruction down into the one arm of a branch that needs it.
 
-use sd8516_ir::{Block, Cfg, Dominators, Flags, Function, Inst, Loops, Table, Value};
+use sd8516_ir::{
+    BinaryOp, Block, Cfg, Dominators, Flags, Function, Inst, Loops, Table, Terminator, Value,
+};
 
 use crate::analysis::cost;
 use crate::manager::Context;
@@ -12,6 +14,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     if function.blocks.len() == 1 {
         return false;
     }
+    let reordered = make_room(function);
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let (loops, homes) = (Loops::new(&cfg, &dominators), function.defining_blocks());
@@ -40,6 +43,8 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             .into_iter()
             .for_each(|operand| note(&mut needed, operand, block));
         let (mut insts, mut writes_follow) = (std::mem::take(&mut function[block].insts), false);
+        let is_latch =
+            function[block].terminator.successors().any(|next| dominators.dominates(next, block));
         insts.reverse();
         insts.retain(|&value| {
             let inst = function.inst(value);
@@ -47,7 +52,10 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
                 && !function[value].flags.contains(Flags::VOLATILE)
                 && !writes_follow;
             let is_arm = |&arm: &Block| {
-                loops.loop_of(arm) == loops.loop_of(block)
+                // Past a loop's step, the operands' old values would have to be kept.
+                let is_level = loops.loop_of(arm) == loops.loop_of(block)
+                    || (loops.depth(arm) < loops.depth(block) && !is_latch);
+                is_level
                     && matches!(*cfg.predecessors(arm), [source] if source == block || !is_load)
             };
             let above = std::iter::successors(
@@ -70,5 +78,46 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         let phi_count = function.phis(block).len();
         function[block].insts.splice(phi_count..phi_count, values.iter().rev().copied());
     }
-    arrivals.iter().any(|values| !values.is_empty())
+    reordered || arrivals.iter().any(|values| !values.is_empty())
+}
+
+/// Gives a block to each edge that alone needs some instruction. And puts what a branch compares with
+/// zero last in its block, so that its flags are still set.
+fn make_room(function: &mut Function) -> bool {
+    let (uses, mut changed) = (function.use_counts(), false);
+    for block in function.blocks.ids() {
+        let Terminator::Branch(condition, then, otherwise) = function[block].terminator else {
+            continue;
+        };
+        for next in [then, otherwise].into_iter().filter(|&next| then != otherwise && next > block)
+        {
+            let is_only_for_edge = |&phi: &Value| {
+                let is_small = matches!(function.inst(phi), Inst::Phi(incoming) if incoming.len() <= MAX_DISTANCE);
+                is_small
+                    && function.incoming(phi, block).is_some_and(|value| {
+                        uses[value] == 1
+                            && function.inst(value).is_pure()
+                            && function[block].insts.contains(&value)
+                    })
+            };
+            if function.phis(next).iter().any(is_only_for_edge) {
+                function.split_edge(block, next);
+            }
+        }
+        let Inst::Compare(_, tested, zero) = *function.inst(condition) else { continue };
+        let insts = &function[block].insts;
+        let Some(place) = insts.iter().rposition(|&value| value == tested) else { continue };
+        let mut is_free = matches!(function.inst(tested), Inst::Binary(BinaryOp::Add, ..))
+            && function.as_const(zero) == Some(0)
+            && uses[condition] == 1;
+        for &later in insts[place + 1..].iter().filter(|&&later| later != condition) {
+            function.inst(later).for_each_operand(|operand| is_free &= operand != tested);
+        }
+        if is_free && insts[place..] != [tested, condition] {
+            function[block].insts.retain(|&value| value != tested && value != condition);
+            function[block].insts.extend([tested, condition]);
+            changed = true;
+        }
+    }
+    changed
 }

@@ -109,14 +109,13 @@ pub fn count_down(function: &mut Function, context: &Context) -> bool {
     let only_counts = |shape: Shape| {
         let exit = Exit::of(function, &nest, shape).filter(|exit| exit.is_countable(function))?;
         let trips = exit.trips(function).map(|trips| trips.count);
-        let is_done = exit.step == -1
-            && exit.tests_next
-            && exit.predicate == Predicate::Ne
-            && function.as_const(exit.bound) == Some(0);
         let is_private =
             uses[exit.counter.phi] + uses[exit.counter.next] == 3 && uses[exit.condition] == 1;
         let is_direct = matches!(*function.inst(exit.condition), Inst::Compare(_, a, b) if [a, b].iter().any(|side| [exit.counter.phi, exit.counter.next].contains(side)));
-        (is_private && is_direct && !is_done && (trips.is_some() || context.level != Level::Os))
+        (is_private
+            && is_direct
+            && !exit.counts_down(function)
+            && (trips.is_some() || context.level != Level::Os))
             .then_some((shape, exit, trips))
     };
     let chosen: Vec<_> = nest.shapes().into_iter().filter_map(only_counts).collect();

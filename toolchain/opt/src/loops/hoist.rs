@@ -18,6 +18,10 @@ const MAX_WRITES: usize = 64;
 /// In a loop with more blocks than this, a block that may be skipped is taken to be rare.
 const MAX_BLOCKS_TO_SPECULATE: usize = 8;
 
+/// The registers that can hold values all through a loop. Once they are taken, what costs no more than
+/// a reload stays.
+const SPARE_WORDS: i32 = 12;
+
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let Some(mut nest) = Nest::prepare(function) else { return false };
     let aliases = Aliases::new(function, context);
@@ -32,6 +36,10 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         function[shape.preheader].insts.extend(chosen);
     }
     changed
+}
+
+fn words(function: &Function, value: Value) -> i32 {
+    function.ty(value).bits().div_ceil(16) as i32
 }
 
 /// Roughly, in instructions, what an invariant costs each time that it is computed.
@@ -107,9 +115,15 @@ fn choose(
         }
     }
     const CHOSEN: u32 = u32::MAX;
+    let mut room = SPARE_WORDS
+        - function.phis(shape.header).iter().map(|&phi| words(function, phi)).sum::<i32>();
     for &value in order.iter().rev() {
-        if costs[&value] == CHOSEN || (own_cost(function, value) > 0 && costs[&value] >= threshold)
-        {
+        let is_worthwhile = own_cost(function, value) > 0
+            && costs[&value] >= if room > 0 { threshold } else { threshold.max(2) };
+        if costs[&value] != CHOSEN && is_worthwhile {
+            room -= words(function, value);
+        }
+        if costs[&value] == CHOSEN || is_worthwhile {
             costs.insert(value, CHOSEN);
             function.inst(value).for_each_operand(|operand| {
                 _ = costs.entry(operand).and_modify(|cost| *cost = CHOSEN)

@@ -9,10 +9,13 @@ pub mod rotate;
 pub mod scalars;
 mod trips;
 pub mod unroll;
+pub mod unswitch;
 
 use sd8516_ir::{
     Block, Cfg, Dominators, Flags, Function, Id, Inst, LoopId, Loops, Table, Terminator, Value,
 };
+
+use crate::edit::ssa::Temporaries;
 
 /// Passes that look at a loop with all that is inside it go only this many levels out from the deepest.
 const MAX_LEVELS: u32 = 12;
@@ -129,6 +132,19 @@ impl Nest {
         exits.sort_unstable();
         exits.dedup();
         exits
+    }
+
+    /// Makes loops ready to be copied. None may be inside another.
+    pub fn isolate(
+        &self,
+        function: &mut Function,
+        shapes: impl Iterator<Item = Shape>,
+    ) -> Temporaries {
+        let mut regions = Table::filled(function.blocks.len(), None);
+        shapes.for_each(|shape| {
+            self.blocks(shape).iter().for_each(|&block| regions[block] = Some(shape.header))
+        });
+        Temporaries::isolate(function, &regions)
     }
 
     /// Which values are used outside the innermost loop that defines them.

@@ -34,14 +34,22 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut replacements = Replacements::default();
     for (shape, candidates) in chosen {
         for candidate in candidates {
-            replacements.set(candidate.value, add_counter(function, shape, &candidate));
+            let bias = candidate
+                .stepping_access(function, &nest, shape)
+                .map_or(0, |access| access.displacement);
+            replacements.set(candidate.value, add_counter(function, shape, &candidate, bias));
         }
     }
     replacements.apply(function)
 }
 
-/// A load or store at a pointer or a constant away: its block, and its size if right at the pointer.
-type Access = (Block, Option<u32>);
+/// A load or store at a constant distance from a pointer.
+#[derive(Clone, Copy)]
+struct Access {
+    block: Block,
+    displacement: i64,
+    size: u32,
+}
 
 /// A steadily moving value that something unsteady needs.
 struct Candidate {
@@ -52,12 +60,12 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// The block of the access that can step the pointer for free.
-    fn stepping_access(&self, function: &Function, nest: &Nest, shape: Shape) -> Option<Block> {
-        let &(block, size) = self.accesses.last().filter(|_| !self.has_other_uses)?;
-        (nest.runs_every_time(shape, block)
-            && self.affine.constant_step(function) == Some(size?.into()))
-        .then_some(block)
+    /// The access that can step the pointer for free.
+    fn stepping_access(&self, function: &Function, nest: &Nest, shape: Shape) -> Option<Access> {
+        let last = *self.accesses.last().filter(|_| !self.has_other_uses)?;
+        (nest.runs_every_time(shape, last.block)
+            && self.affine.constant_step(function) == Some(last.size.into()))
+        .then_some(last)
     }
 
     /// The cycles saved each time round by giving it a counter.
@@ -121,16 +129,16 @@ fn choose(
     for &block in nest.blocks(shape) {
         for &user in &function[block].insts {
             let mut need = |value: Value, size: Option<u32>| {
-                let (root, is_exact) = match *function.inst(value) {
-                    Inst::PtrAdd(base, offset) if function.as_const(offset).is_some() => {
-                        (base, false)
+                let (root, displacement) = match *function.inst(value) {
+                    Inst::PtrAdd(base, offset) if let Some(bytes) = function.as_signed(offset) => {
+                        (base, bytes)
                     }
-                    _ => (value, true),
+                    _ => (value, 0),
                 };
                 needs.extend(
                     steady
                         .contains_key(&value)
-                        .then_some((root, size.map(|size| (block, is_exact.then_some(size))))),
+                        .then_some((root, size.map(|size| Access { block, displacement, size }))),
                 );
             };
             match *function.inst(user) {
@@ -201,10 +209,13 @@ fn choose(
     chosen
 }
 
-fn add_counter(function: &mut Function, shape: Shape, candidate: &Candidate) -> Value {
+/// The new counter runs `bias` bytes ahead of the candidate, whose stand-in is returned.
+fn add_counter(function: &mut Function, shape: Shape, candidate: &Candidate, bias: i64) -> Value {
     let (ty, loc) = (function.ty(candidate.value), function[candidate.value].loc);
-    let (start, step) =
-        candidate.affine.emit(&mut function.append_to(shape.preheader, loc), ty.as_int());
+    let mut builder = function.append_to(shape.preheader, loc);
+    let (start, step) = candidate.affine.emit(&mut builder, ty.as_int());
+    let ahead = builder.int(Type::I32, bias);
+    let start = builder.ptr_add(start, ahead, Flags::empty());
     let phi = function.add_inst(Inst::Phi(Vec::new()), ty, Flags::empty(), loc);
     let advance = if ty == Type::Ptr {
         Inst::PtrAdd(phi, step)
@@ -214,5 +225,12 @@ fn add_counter(function: &mut Function, shape: Shape, candidate: &Candidate) -> 
     let next = function.append_to(shape.latch, loc).push(advance, ty, Flags::empty());
     function[phi].inst = Inst::Phi(vec![(shape.preheader, start), (shape.latch, next)]);
     function[shape.header].insts.insert(0, phi);
-    phi
+    if bias == 0 {
+        return phi;
+    }
+    let (back, phi_count) =
+        (function.constant(Type::I32, -bias as u64), function.phis(shape.header).len());
+    let stand_in = function.add_inst(Inst::PtrAdd(phi, back), ty, Flags::empty(), loc);
+    function[shape.header].insts.insert(phi_count, stand_in);
+    stand_in
 }

@@ -115,6 +115,15 @@ impl Exit {
         }
     }
 
+    pub fn counts_down(&self, function: &Function) -> bool {
+        self.step == -1
+            && self.tests_next
+            && self.predicate == Predicate::Ne
+            && function.as_const(self.bound) == Some(0)
+            && function.ty(self.bound) == function.ty(self.counter.phi)
+            && function.ty(self.bound).is_int()
+    }
+
     /// The number of trips, if it is a constant.
     pub fn trips(&self, function: &Function) -> Option<Trips> {
         let signs: &[bool] = match (self.extension, self.predicate) {

@@ -1,76 +1,49 @@
-//! Calls of the C library whose meaning is known: block operations become intrinsics, the length of a
-//! literal is a constant, and `printf` of plain text becomes `puts` or `putchar`.
+//! Calls of the C library whose meaning is known. Block operations become intrinsics, the length of a
+//! literal is a constant, a `float` is rounded as a `float`, and plain text is printed without `printf`.
 
+use rustc_hash::FxHashMap;
 use sd8516_ir::{
-    Call, Data, Definition, Flags, Function, Inst, Intrinsic, Linkage, Module, Signature, Symbol,
-    SymbolId, Type, Value, target,
+    Call, CastOp, Data, Definition, Flags, Function, Inst, Intrinsic, Linkage, Module, Signature,
+    Symbol, SymbolId, Type, Value, target,
 };
 
 use crate::Options;
-use crate::edit::Replacements;
+use crate::edit::{Appender, Replacements};
 use crate::manager::Untidy;
+
+enum Argument {
+    Given(Value),
+    Character(u8),
+    Text(Vec<u8>),
+}
 
 enum Rewrite {
     Block(Intrinsic),
-    Length(usize),
-    PutCharacter(Result<Value, u8>),
-    PutLine(Result<Value, Vec<u8>>),
+    Number(u64),
+    /// A call of another function. A `float` result is widened to the `double` that was expected.
+    Call(String, Vec<Argument>, Type),
 }
 
 pub fn run(module: &mut Module, _: &Options, untidy: &mut Untidy) -> bool {
-    let can_declare = |name, signature: Signature| {
-        let is_library = |id| {
-            !module[id].is_emitted()
-                && module[id].function().is_some_and(|function| function.signature == signature)
-        };
-        module.find(name).is_none_or(is_library)
-    };
-    let may_print =
-        can_declare("puts", printer(Type::Ptr)) && can_declare("putchar", printer(target::INT));
-    let (mut changed, mut printers) = (false, None);
+    let (mut changed, mut declared) = (false, FxHashMap::default());
     for id in module.symbols.ids() {
         let Some(function) = module[id].function() else { continue };
-        let mut uses = None;
-        let mut rewrite = |value| {
-            let Inst::Call(call) = function.inst(value) else { return None };
-            let callee = Some(&module[function.as_symbol(call.callee)?])
-                .filter(|callee| !callee.is_emitted())?;
-            match callee.name.as_str() {
-                "printf"
-                    if may_print
-                        && uses.get_or_insert_with(|| function.use_counts())[value] == 0 =>
-                {
-                    plain_printf(module, function, call)
-                }
-                name => memory_function(module, function, name, call),
-            }
-        };
+        let mut finder = Finder { module, function, uses: None };
         let mut rewrites: Vec<(Value, Rewrite)> =
-            function.insts().filter_map(|value| Some((value, rewrite(value)?))).collect();
+            function.insts().filter_map(|value| Some((value, finder.find(value)?))).collect();
         if rewrites.is_empty() {
             continue;
         }
-        let printers = *printers.get_or_insert_with(|| {
-            may_print.then(|| {
-                [declare(module, "puts", Type::Ptr), declare(module, "putchar", target::INT)]
-            })
-        });
         let mut function = module[id].function_mut().map(std::mem::take).unwrap_or_default();
         let mut replacements = Replacements::default();
         rewrites.reverse();
         for block in function.blocks.ids() {
             for value in std::mem::take(&mut function[block].insts) {
-                match rewrites.pop_if(|next| next.0 == value) {
-                    Some((_, rewrite)) => replacements.set(
-                        value,
-                        apply(
-                            module,
-                            &mut function.append_to(block, function[value].loc),
-                            value,
-                            rewrite,
-                            printers.unwrap_or_default(),
-                        ),
-                    ),
+                let mut builder = function.append_to(block, function[value].loc);
+                match rewrites.pop_if(|next| next.0 == value).and_then(|(_, rewrite)| {
+                    apply(module, &mut declared, &mut builder, value, rewrite)
+                }) {
+                    Some(result) => replacements.set(value, result),
                     None => function[block].insts.push(value),
                 }
             }
@@ -82,107 +55,160 @@ pub fn run(module: &mut Module, _: &Options, untidy: &mut Untidy) -> bool {
     changed
 }
 
-fn printer(argument: Type) -> Signature {
-    Signature::new(&[argument], target::INT)
+/// Whether a name means what the standard says. A weak definition only stands in for the library's.
+fn is_standard(symbol: &Symbol) -> bool {
+    !symbol.is_emitted() || symbol.linkage == Linkage::Weak || symbol.name.starts_with("__")
 }
 
-fn declare(module: &mut Module, name: &str, argument: Type) -> SymbolId {
-    let declaration = Definition::Function(Function::new(printer(argument)).into());
-    module
-        .find(name)
-        .unwrap_or_else(|| module.add(Symbol::new(name, Linkage::External, declaration)))
+struct Finder<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    uses: Option<sd8516_ir::Table<Value, u32>>,
 }
 
-/// The string that a constant pointer points to.
-fn literal<'a>(module: &'a Module, function: &Function, pointer: Value) -> Option<&'a [u8]> {
-    let Inst::Symbol(id, offset @ 0..) = *function.inst(pointer) else { return None };
-    let variable =
-        module[id].variable().filter(|variable| variable.constant && module[id].is_final())?;
-    let rest = variable
-        .data
-        .as_ref()
-        .filter(|data| data.relocations.is_empty())?
-        .bytes
-        .get(offset as usize..)?;
-    let len = rest.iter().position(|&byte| byte == 0).unwrap_or(rest.len());
-    (offset as usize + len < variable.size as usize).then(|| &rest[..len])
-}
+impl<'a> Finder<'a> {
+    fn find(&mut self, value: Value) -> Option<Rewrite> {
+        let function = self.function;
+        let Inst::Call(call) = function.inst(value) else { return None };
+        let name = Some(&self.module[function.as_symbol(call.callee)?])
+            .filter(|callee| is_standard(callee))?
+            .name
+            .as_str();
+        let has_type =
+            |params: &[Type], result| call.signature.suits(&Signature::new(params, result));
+        match name {
+            "memcpy" | "memmove" if has_type(&[Type::Ptr, Type::Ptr, target::SIZE], Type::Ptr) => {
+                Intrinsic::from_name(name).map(Rewrite::Block)
+            }
+            "memset" if has_type(&[Type::Ptr, target::INT, target::SIZE], Type::Ptr) => {
+                Some(Rewrite::Block(Intrinsic::MemSet))
+            }
+            "strlen" if has_type(&[Type::Ptr], target::SIZE) => {
+                Some(Rewrite::Number(self.literal(call.args[0])?.len() as u64))
+            }
+            "floor" | "ceil" | "trunc" | "round" | "rint" | "nearbyint"
+                if has_type(&[Type::F64], Type::F64) =>
+            {
+                let Inst::Cast(CastOp::FpExt, narrow) = *function.inst(call.args[0]) else {
+                    return None;
+                };
+                Some(Rewrite::Call(format!("{name}f"), vec![Argument::Given(narrow)], Type::F32))
+            }
+            _ => self
+                .plain_output(name, call)
+                .filter(|_| self.uses.get_or_insert_with(|| function.use_counts())[value] == 0),
+        }
+    }
 
-fn memory_function(
-    module: &Module,
-    function: &Function,
-    name: &str,
-    call: &Call,
-) -> Option<Rewrite> {
-    let has_type = |params: &[Type], result| call.signature.suits(&Signature::new(params, result));
-    match name {
-        "memcpy" | "memmove" if has_type(&[Type::Ptr, Type::Ptr, target::SIZE], Type::Ptr) => {
-            Intrinsic::from_name(name).map(Rewrite::Block)
+    /// The string that a constant pointer points to.
+    fn literal(&self, pointer: Value) -> Option<&'a [u8]> {
+        let Inst::Symbol(id, offset @ 0..) = *self.function.inst(pointer) else { return None };
+        let variable = self.module[id]
+            .variable()
+            .filter(|variable| variable.constant && self.module[id].is_final())?;
+        let rest = variable
+            .data
+            .as_ref()
+            .filter(|data| data.relocations.is_empty())?
+            .bytes
+            .get(offset as usize..)?;
+        let len = rest.iter().position(|&byte| byte == 0).unwrap_or(rest.len());
+        (offset as usize + len < variable.size as usize).then(|| &rest[..len])
+    }
+
+    /// `printf`, `fprintf`, their `v` forms, and GCC's checking forms such as `__printf_chk`, which have a
+    /// flag before the format.
+    fn plain_output(&self, name: &str, call: &Call) -> Option<Rewrite> {
+        use Argument::*;
+        let unchecked = name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk"));
+        let kind = unchecked
+            .unwrap_or(name)
+            .strip_suffix("printf")
+            .filter(|kind| ["", "f", "v", "vf"].contains(kind))?;
+        let (stream, rest) = call.args.split_at_checked(kind.ends_with('f').into())?;
+        let (&format, args) = rest.get(usize::from(unchecked.is_some())..)?.split_first()?;
+        let of_type = |value, ty| self.function.ty(value) == ty && !kind.starts_with('v');
+        let put = |to_console: &str, to_stream: &str, argument| {
+            let arguments =
+                std::iter::once(argument).chain(stream.iter().copied().map(Given)).collect();
+            Some(if stream.is_empty() { to_console } else { to_stream })
+                .filter(|name| !name.is_empty())
+                .map(|name| Rewrite::Call(name.into(), arguments, target::INT))
+        };
+        let pointer = match (self.literal(format)?, args) {
+            (b"%s\n", &[text]) if of_type(text, Type::Ptr) => return put("puts", "", Given(text)),
+            (b"%c", &[character]) if of_type(character, target::INT) => {
+                return put("putchar", "fputc", Given(character));
+            }
+            (b"%s", &[text]) if of_type(text, Type::Ptr) => text,
+            (text, _) if text.contains(&b'%') => return None,
+            _ => format,
+        };
+        match self.literal(pointer) {
+            Some([]) => Some(Rewrite::Number(0)),
+            Some(&[character]) => put("putchar", "fputc", Character(character)),
+            Some([line @ .., b'\n']) if stream.is_empty() => put("puts", "", Text(line.to_vec())),
+            _ => put("", "fputs", Given(pointer)),
         }
-        "memset" if has_type(&[Type::Ptr, target::INT, target::SIZE], Type::Ptr) => {
-            Some(Rewrite::Block(Intrinsic::MemSet))
-        }
-        "strlen" if has_type(&[Type::Ptr], target::SIZE) => {
-            Some(Rewrite::Length(literal(module, function, call.args[0])?.len()))
-        }
-        _ => None,
     }
 }
 
-fn plain_printf(module: &Module, function: &Function, call: &Call) -> Option<Rewrite> {
-    let (&format, args) = call.args.split_first()?;
-    match (literal(module, function, format)?, args) {
-        (b"%s\n", &[text]) if function.ty(text) == Type::Ptr => Some(Rewrite::PutLine(Ok(text))),
-        (b"%c", &[character]) if function.ty(character) == target::INT => {
-            Some(Rewrite::PutCharacter(Ok(character)))
-        }
-        (text, _) if text.contains(&b'%') => None,
-        (&[character], _) => Some(Rewrite::PutCharacter(Err(character))),
-        ([line @ .., b'\n'], _) => Some(Rewrite::PutLine(Err(line.to_vec()))),
-        _ => None,
-    }
-}
-
-/// Appends what replaces a call, and returns the call's result.
+/// Appends what replaces a call, and returns the call's result. `None` if the program has taken the name
+/// of the function that is needed.
 fn apply(
     module: &mut Module,
-    builder: &mut crate::edit::Appender,
+    declared: &mut FxHashMap<String, Option<SymbolId>>,
+    builder: &mut Appender,
     call: Value,
     rewrite: Rewrite,
-    [puts, putchar]: [SymbolId; 2],
-) -> Value {
-    let args = if let Inst::Call(call) = builder.function.inst(call) {
-        call.args.clone()
-    } else {
-        Vec::new()
-    };
-    let (callee, argument) = match rewrite {
-        Rewrite::Length(len) => return builder.constant(target::SIZE, len as u64),
+) -> Option<Value> {
+    let (name, arguments, result) = match rewrite {
+        Rewrite::Number(number) => return Some(builder.constant(builder.ty(call), number)),
         Rewrite::Block(op) => {
+            let Inst::Call(call) = builder.function.inst(call).clone() else { return None };
             let source = if op == Intrinsic::MemSet {
-                builder.resize(args[1], Type::I8, false)
+                builder.resize(call.args[1], Type::I8, false)
             } else {
-                args[1]
+                call.args[1]
             };
-            builder.intrinsic(op, &[args[0], source, args[2]], Flags::empty());
-            return args[0];
+            builder.intrinsic(op, &[call.args[0], source, call.args[2]], Flags::empty());
+            return Some(call.args[0]);
         }
-        Rewrite::PutCharacter(character) => {
-            (putchar, character.unwrap_or_else(|byte| builder.constant(target::INT, byte.into())))
-        }
-        Rewrite::PutLine(text) => (
-            puts,
-            text.unwrap_or_else(|bytes| {
-                let size = bytes.len() as u32 + 1;
-                builder.symbol(super::add_constant(
-                    module,
-                    "line",
-                    size,
-                    Data { bytes, relocations: Vec::new() },
-                ))
-            }),
-        ),
+        Rewrite::Call(name, arguments, result) => (name, arguments, result),
     };
-    let callee = builder.symbol(callee);
-    builder.call(callee, vec![argument], printer(builder.ty(argument)))
+    let type_of = |argument: &Argument| match *argument {
+        Argument::Given(value) => builder.ty(value),
+        Argument::Character(_) => target::INT,
+        Argument::Text(_) => Type::Ptr,
+    };
+    let signature = Signature::new(&arguments.iter().map(type_of).collect::<Vec<_>>(), result);
+    let callee =
+        (*declared.entry(name).or_insert_with_key(|name| declare(module, name, &signature)))?;
+    let pass = |argument| match argument {
+        Argument::Given(value) => value,
+        Argument::Character(byte) => builder.constant(target::INT, byte.into()),
+        Argument::Text(bytes) => builder.symbol(super::add_constant(
+            module,
+            "line",
+            bytes.len() as u32 + 1,
+            Data { bytes, relocations: Vec::new() },
+        )),
+    };
+    let (args, callee) = (arguments.into_iter().map(pass).collect(), builder.symbol(callee));
+    let value = builder.call(callee, args, signature);
+    Some(if result == Type::F32 { builder.cast(CastOp::FpExt, value, Type::F64) } else { value })
+}
+
+fn declare(module: &mut Module, name: &str, signature: &Signature) -> Option<SymbolId> {
+    let declaration = || {
+        Symbol::new(
+            name,
+            Linkage::External,
+            Definition::Function(Function::new(signature.clone()).into()),
+        )
+    };
+    let id = module.find(name).unwrap_or_else(|| module.add(declaration()));
+    (is_standard(&module[id])
+        && module[id].function().is_some_and(|function| signature.suits(&function.signature)))
+    .then_some(id)
 }

@@ -5,6 +5,7 @@ pub mod cfg;
 pub mod dead_code;
 pub mod dead_stores;
 pub mod forward;
+pub mod heads;
 pub mod promote;
 pub mod tail_calls;
 pub mod thread;

@@ -14,6 +14,8 @@ use crate::manager::Context;
 const MAX_BLOCK_BYTES: u32 = 63;
 /// Above this size, that pays only if at least half of the bytes are used as scalars.
 const SMALL_BLOCK_BYTES: u32 = 8;
+/// Or, up to this size, if the other bytes are constants, as in a compound literal.
+const BUILT_BLOCK_BYTES: u32 = 24;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     if function.slots.is_empty() {
@@ -32,6 +34,7 @@ struct Uses {
     address: Option<Value>,
     escapes: bool,
     has_blocks: bool,
+    is_copied_to: bool,
     is_read: bool,
     /// The offset and type of each scalar access.
     scalars: SmallVec<[(u32, Type); 2]>,
@@ -143,6 +146,7 @@ impl Survey {
                 for (address, reads) in [(args[0], false), (args[1], true)] {
                     if let Some((uses, _)) = self.access(function, address, len, reads) {
                         (uses.has_blocks, uses.escapes) = (true, uses.escapes || is_variable_fill);
+                        uses.is_copied_to |= !reads && function.ty(args[1]) == Type::Ptr;
                         self.blocks.extend((self.blocks.last() != Some(&value)).then_some(value));
                     }
                 }
@@ -185,7 +189,9 @@ impl Survey {
                 })
                 .map(|piece| piece.1.bytes())
                 .sum();
-            size <= SMALL_BLOCK_BYTES || 2 * scalar_bytes >= size
+            size <= SMALL_BLOCK_BYTES
+                || 2 * scalar_bytes >= size
+                || (size <= BUILT_BLOCK_BYTES && !self.slots[slot].is_copied_to)
         };
         let mut chosen = self.blocks.clone();
         chosen.retain(|&value| {

@@ -143,6 +143,12 @@ impl Simplifier<'_> {
                 first.checked_mul(second).filter(|&product| product <= ty.mask())?,
                 NONE,
             ),
+            (SDiv, SDiv) if ty.signed(first) > 0 && ty.signed(second) > 0 => self.binary_const(
+                SDiv,
+                x,
+                first.checked_mul(second).filter(|&product| product < ty.sign_bit())?,
+                NONE,
+            ),
             (Or | Xor, And) if first & second == 0 => self.binary_const(And, x, second, NONE),
             (And, Or) if first | second == ty.mask() => self.binary_const(Or, x, second, NONE),
             // The mask drops the copies of the sign.

@@ -69,7 +69,9 @@ impl Simplifier<'_> {
                     Range::constant(ty, addend),
                     none,
                 );
-                (is_equality || (self.has(a, no_wrap) && exact.contains(no_wrap)))
+                // Only a proof will do, not a promise: such a test is often there to detect an overflow.
+                let (_, proved) = Range::binary(op, ty, self.range(x), self.range(y), none);
+                (is_equality || (proved & exact).contains(no_wrap))
                     .then(|| self.compare_const(predicate, x, bits.wrapping_sub(addend)))?
             }
             (BinaryOp::Xor, Some(flipped)) if is_equality => {
@@ -77,9 +79,6 @@ impl Simplifier<'_> {
             }
             _ if bits != 0 => return None,
             (BinaryOp::Sub | BinaryOp::Xor, None) if is_equality => self.compare(predicate, x, y),
-            (BinaryOp::Sub, None) if predicate.is_signed() && self.has(a, Flags::NSW) => {
-                self.compare(predicate, x, y)
-            }
             _ if !is_equality => return None,
             (BinaryOp::Shl, Some(_)) if self.has(a, Flags::NUW) || self.has(a, Flags::NSW) => {
                 self.compare_const(predicate, x, 0)

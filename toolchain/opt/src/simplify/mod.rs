@@ -19,6 +19,7 @@ use sd8516_ir::{
     Terminator, Type, Value, fold,
 };
 
+use crate::analysis::signs;
 use crate::edit::Replacements;
 use crate::manager::Context;
 use knowledge::Knowledge;
@@ -32,6 +33,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut simplifier = Simplifier {
         uses: function.use_counts(),
         knowledge: Knowledge::new(function),
+        never_negative: signs::never_negative(function, &cfg),
         visits: Table::filled(function.blocks.len(), Visit::Pending),
         known: FxHashMap::with_capacity_and_hasher(function.values.len() / 4, Default::default()),
         function,
@@ -75,6 +77,7 @@ struct Simplifier<'a> {
     /// Kept only roughly up to date: it decides what is worthwhile, never what is right.
     uses: Table<Value, u32>,
     knowledge: Knowledge,
+    never_negative: Table<Value, bool>,
     visits: Table<Block, Visit>,
     /// The latest instruction to compute each expression, and its block.
     known: FxHashMap<Expression, (Value, Block)>,

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Simplifier, Visit};
 use crate::analysis::range::Range;
+use crate::analysis::signs;
 
 /// How many of a block's earlier phis are searched for an equal one.
 const MAX_TWINS: usize = 16;
@@ -23,7 +24,11 @@ impl Simplifier<'_> {
         }
         let ranges = live.iter().map(|&(source, value)| self.range_on_edge(source, value));
         let range = self.counter_range(phi, &live).or_else(|| ranges.reduce(Range::union));
-        range.into_iter().for_each(|range| _ = self.knowledge.define(phi, range));
+        let (ty, mut range) = (self.ty(phi), range.unwrap_or(Range::full(self.ty(phi))));
+        if self.never_negative.get(phi.0 as usize) == Some(&true) {
+            range = range.given(ty, Predicate::Sge, Range::constant(ty, 0));
+        }
+        self.knowledge.define(phi, range);
         self.insts.push(phi);
     }
 
@@ -107,7 +112,7 @@ impl Simplifier<'_> {
         let limits = Range::full(ty);
         let cannot_wrap = |&(next, step): &(Value, i64)| {
             let furthest = i128::from(if step > 0 { max } else { min }) + i128::from(step);
-            self.has(next, Flags::NSW)
+            (self.has(next, Flags::NSW) && !signs::starts_near_limit(ty, start.min))
                 || (limits.min.into()..=limits.max.into()).contains(&furthest)
         };
         steps.iter().all(cannot_wrap).then(|| Range::signed(ty, min, max))

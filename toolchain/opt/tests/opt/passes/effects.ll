@@ -12,13 +12,13 @@ define i16 @peek(ptr %p) {
   ret i16 %r
 }
 
-; CHECK: @poll(ptr %a0) nounwind {
+; CHECK: @poll(ptr %a0) nounwind noimplicitfloat {
 define i16 @poll(ptr %p) {
   %r = load volatile i16, ptr %p
   ret i16 %r
 }
 
-; CHECK: @hang() nounwind noreturn {
+; CHECK: @hang() nounwind noreturn noimplicitfloat {
 define void @hang() {
   br label %loop
 loop:

@@ -17,3 +17,16 @@ define i16 @calls(ptr %p) {
   %count = call i16 (ptr, ...) @printf(ptr @hello)
   ret i16 %count
 }
+
+declare double @floor(double)
+declare i16 @fprintf(ptr, ptr, ...)
+
+; CHECK: call i16 @fputs(ptr @hello, ptr %a0)
+; CHECK: call float @floorf(float %a1)
+; CHECK-NEXT: fpext
+define double @others(ptr %stream, float %x) {
+  call i16 (ptr, ptr, ...) @fprintf(ptr %stream, ptr @hello)
+  %wide = fpext float %x to double
+  %whole = call double @floor(double %wide)
+  ret double %whole
+}

@@ -92,3 +92,28 @@ define float @floats(float %x) {
   %b = fdiv float %a, 4.0
   ret float %b
 }
+
+; Tests that are there to detect an overflow are kept.
+; CHECK: @overflow_test
+; CHECK: add nsw i16 %a0, 1
+; CHECK-NEXT: icmp sgt i16 %v0, 0
+define i1 @overflow_test(i16 %x) {
+  %next = add nsw i16 %x, 1
+  %positive = icmp sgt i16 %next, 0
+  ret i1 %positive
+}
+
+; The index of a ring is never negative, so its remainder is a mask.
+; CHECK: @ring
+; CHECK: and i16 {{.*}}, 7
+; CHECK-NOT: srem
+define void @ring() {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %wrapped, %loop ]
+  call void @use(i16 %i)
+  %next = add nsw i16 %i, 1
+  %wrapped = srem i16 %next, 8
+  br label %loop
+}
