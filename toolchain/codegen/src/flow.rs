@@ -8,6 +8,7 @@ use crate::lir::{self, Exit};
 /// Factors on an edge's weight.
 const LEAVES_LOOP: f32 = 0.08;
 const RETURNS: f32 = 0.5;
+const CALLS: f32 = 0.35;
 const COLD: f32 = 0.001;
 /// No loop is thought to go round more often than this.
 const MOST_TRIPS: f32 = 32.0;
@@ -64,13 +65,14 @@ impl Flow {
         let loops = Loops::new(&cfg, &dominators);
         let frequencies = vec![0.0; function.blocks.len()];
         let mut flow = Flow { cfg, dominators, loops, successors: Vec::new(), frequencies };
-        flow.guess_probabilities(&function.blocks);
+        flow.guess_probabilities(function);
         flow.solve_frequencies();
         flow
     }
 
     /// Leaves each edge's probability in its `frequency`.
-    fn guess_probabilities(&mut self, blocks: &[lir::Block]) {
+    fn guess_probabilities(&mut self, function: &lir::Function) {
+        let blocks = &function.blocks;
         let mut cold = vec![false; blocks.len()];
         for (index, block) in blocks.iter().enumerate().rev() {
             let returns = matches!(block.exit, Exit::Return(_) | Exit::TailCall(_));
@@ -83,9 +85,15 @@ impl Flow {
                     .is_some_and(|id| !self.loops.contains(id, Block::new(edge.to)));
                 let returns = matches!(blocks[edge.to].exit, Exit::Return(_))
                     && blocks[edge.to].nodes.len() <= 2;
+                let calls = self.predecessors(edge.to).len() == 1
+                    && blocks[edge.to]
+                        .nodes
+                        .iter()
+                        .any(|&id| matches!(function[id].op, lir::Op::Call(_)));
                 let weight = match (leaves, returns) {
                     (true, _) => LEAVES_LOOP * edge.weight.min(1.0),
                     (_, true) => RETURNS * edge.weight,
+                    _ if calls && matches!(block.exit, Exit::Branch(_)) => CALLS * edge.weight,
                     _ => edge.weight,
                 };
                 Edge { to: edge.to, frequency: if cold[edge.to] { weight * COLD } else { weight } }

@@ -1,6 +1,6 @@
 //! Improvements that depend on which registers values got.
 
-use sd8516_isa::{Address, Op, Operand, Reg, Width};
+use sd8516_isa::{Address, Condition, Op, Operand, Reg, Width, Word};
 use smallvec::SmallVec;
 
 use super::code::{Block, Code, Exit, FLAGS, Resources, Step};
@@ -13,6 +13,7 @@ pub fn improve(code: &mut Code) {
     for block in &mut code.blocks {
         let live_out = block.live_out(&live_in);
         combine(block, live_out);
+        test_borrow(block);
     }
     flatten_branches(code);
 }
@@ -40,6 +41,24 @@ fn combine(block: &mut Block, mut live: Resources) {
     }
     done.reverse();
     block.steps = done;
+}
+
+/// A counter has reached -1 exactly when taking 1 from it borrowed.
+fn test_borrow(block: &mut Block) {
+    let ([.., step, test], Exit::Branch(condition, ..)) = (&block.steps[..], &mut block.exit)
+    else {
+        return;
+    };
+    if let (Op::Sub, &[counter, Operand::Imm(1)]) = (step.op(), step.operands())
+        && let (Op::Cmp, &[tested, Operand::Imm(limit)]) = (test.op(), test.operands())
+        && (tested, test.instruction.width().signed(limit as u64)) == (counter, -1)
+        && step.symbols[1].or(test.symbols[1]).is_none()
+        && matches!(condition, Condition::Equal | Condition::NotEqual)
+    {
+        *condition =
+            if *condition == Condition::Equal { Condition::Below } else { Condition::AboveOrEqual };
+        block.steps.pop();
+    }
 }
 
 /// The width and displacement of a step's access through `pointer`, if that is all it does with it.
@@ -93,7 +112,7 @@ fn post_increment(earlier: &mut [Step], add: &Step) -> bool {
     true
 }
 
-/// `MOV d, a` then `ADD`, `SUB` or a small `SHL` of `d`, as one `LEA`.
+/// `MOV d, a` then `ADD`, `SUB` or a small `SHL` of `d`, as one `LEA`; or a shift down to the top byte, as one extension.
 fn three_address(copy: &Step, step: &Step) -> Option<Step> {
     let (Op::Mov, &[Operand::Reg(result), Operand::Reg(a)]) = (copy.op(), copy.operands()) else {
         return None;
@@ -101,6 +120,16 @@ fn three_address(copy: &Step, step: &Step) -> Option<Step> {
     let &[Operand::Reg(target), source] = step.operands() else { return None };
     if target != result || result == Reg::Sp {
         return None;
+    }
+    if let (Op::Shr | Op::Sar, true) =
+        (step.op(), source == Operand::Imm(i64::from(a.width().bits()) - 8))
+    {
+        let top = Reg::High(Word::from_unit(a.units().checked_ilog2()? as usize));
+        return Some(Step::new(
+            if step.op() == Op::Shr { Op::Movzx } else { Op::Movsx },
+            &[result.into(), top.into()],
+            step.loc,
+        ));
     }
     let signed = |number: i64| result.width().signed(number as u64) as i32;
     let address = match (step.op(), source) {

@@ -65,6 +65,21 @@ impl Knowledge {
         }
     }
 
+    /// A copy that can stand in for a reload, from a register that agrees with the slot.
+    fn copy_for(&self, step: &Step, live_after: Resources) -> Option<Step> {
+        let (Op::Ld, &[target, slot], true) = (step.op(), step.operands(), is_spill(step)) else {
+            return None;
+        };
+        let agrees = |fact: &&Step| {
+            is_spill(fact)
+                && fact.operands()[1] == slot
+                && fact.operands()[0].width() == target.width()
+        };
+        let holder =
+            self.facts.iter().find(agrees).filter(|_| step.writes & live_after & FLAGS == 0)?;
+        Some(Step::new(Op::Mov, &[target, holder.operands()[0]], step.loc))
+    }
+
     fn makes_needless(&self, step: &Step, live_after: Resources) -> bool {
         match (step.op(), step.operands(), step.symbols[1]) {
             (Op::Cmp, &[Operand::Reg(reg), Operand::Imm(0)], None)
@@ -92,9 +107,11 @@ pub fn remove(code: &mut Code) {
         }
         // What is dropped is never learnt from, so later removals rely only on instructions that stay.
         let mut knowledge = on_entry[index].take().unwrap_or_default();
-        block.steps.retain(|step| {
-            let needless = knowledge.makes_needless(step, live_after.pop().unwrap_or(FLAGS));
+        block.steps.retain_mut(|step| {
+            let live = live_after.pop().unwrap_or(FLAGS);
+            let needless = knowledge.makes_needless(step, live);
             if !needless {
+                knowledge.copy_for(step, live).into_iter().for_each(|copy| *step = copy);
                 knowledge.update(step);
             }
             !needless

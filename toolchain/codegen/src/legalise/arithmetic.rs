@@ -178,9 +178,16 @@ impl Legaliser<'_, '_> {
         } else if magnitude.is_power_of_two() {
             // Adding `magnitude - 1` to a negative number makes the shift round toward zero.
             let count = magnitude.ilog2();
-            let signs = build.with_number(Sar, a, count - 1);
-            let bias = build.with_number(Shr, signs, bits - count);
-            let biased = build.binary(Add, bias, a);
+            let biased = if count == 1 {
+                let bias = build.with_number(Shr, a, bits - 1);
+                build.binary(Add, bias, a)
+            } else {
+                let (raised, negative) = (
+                    build.with_number(Add, a, magnitude - 1),
+                    build.compare_with(Predicate::Slt, a, 0),
+                );
+                build.select(negative, raised, a)
+            };
             build.with_number(Sar, biased, count)
         } else if self.goal == Goal::Speed {
             let (multiplier, shift) = reciprocal(magnitude, bits, bits - 1);

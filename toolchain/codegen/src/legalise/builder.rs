@@ -222,6 +222,12 @@ impl Builder {
             {
                 self.invert(a)
             }
+            Shl if let Some((whole, count)) =
+                self.function.binary(a, Shr).or(self.function.binary(a, Sar))
+                && self.function.number(count) == Some(bits) =>
+            {
+                self.with_number(And, whole, u32::MAX.unbounded_shl(bits))
+            }
             Sub => self.with_number(Add, a, bits.wrapping_neg()),
             Ror => self.with_number(Rol, a, class.bits() - bits % class.bits()),
             Shr | Sar if bits == 16 && class == Class::Pair => {

@@ -1,6 +1,6 @@
 //! Terminators and the edges that leave them.
 
-use sd8516_ir::{self as ir, Id as _, Inst, Predicate, Terminator, Value};
+use sd8516_ir::{self as ir, CastOp, Id as _, Inst, Predicate, Terminator, Value};
 use sd8516_isa::Op as MachineOp;
 
 use super::Legaliser;
@@ -9,6 +9,8 @@ use crate::{Goal, abi};
 
 /// An equality is taken to hold this often, for each time that it does not.
 const EQUAL: f32 = 0.5;
+/// A block that returns after this many cheap instructions is copied to each way in.
+const LONGEST_RETURN: i32 = 2;
 /// A condition made of more tests than 2 to this power is computed, not branched on.
 const DEEPEST_CONDITION: u32 = 4;
 
@@ -27,21 +29,43 @@ impl Legaliser<'_, '_> {
         }
     }
 
-    /// What `target` returns when entered from `from`, if it does nothing else.
-    ///
-    /// Returning at once spares a jump, and lets early returns do without the prologue and calls become jumps.
-    fn bare_return(&self, from: ir::Block, target: ir::Block) -> Option<Option<Value>> {
+    /// Whether a block does little but return.
+    fn is_short_return(&self, block: ir::Block) -> bool {
         let source = self.source;
-        let Terminator::Return(value) = source[target].terminator else { return None };
-        let phis = source.phis(target);
-        let is_marker = |&value: &Value| {
-            matches!(source.inst(value), Inst::Intrinsic(ir::Intrinsic::LifetimeEnd, _))
-        };
-        if self.goal == Goal::Debug || !source[target].insts[phis.len()..].iter().all(is_marker) {
-            return None;
+        if self.goal == Goal::Debug || !matches!(source[block].terminator, Terminator::Return(_)) {
+            return false;
         }
-        let phi = phis.iter().position(|&phi| Some(phi) == value);
-        Some(phi.map_or(value, |index| Some(self.passed(from, target)[index].1)))
+        let mut room = if self.goal == Goal::Speed { LONGEST_RETURN } else { 0 };
+        source[block].insts[source.phis(block).len()..].iter().all(|&value| {
+            match *source.inst(value) {
+                Inst::Intrinsic(ir::Intrinsic::LifetimeEnd, _) => true,
+                Inst::Binary(ir::BinaryOp::Add, ..)
+                | Inst::PtrAdd(..)
+                | Inst::Cast(CastOp::SExt | CastOp::ZExt | CastOp::Trunc, _) => {
+                    room -= 1;
+                    room >= 0
+                }
+                _ => false,
+            }
+        })
+    }
+
+    /// Ends the current block with a copy of a short return.
+    ///
+    /// That spares a jump, and lets early returns do without the prologue and calls become jumps.
+    fn copy_return(&mut self, from: ir::Block, to: ir::Block) {
+        let (source, phis) = (self.source, self.source.phis(to));
+        let Terminator::Return(mut result) = source[to].terminator else { return };
+        let own: Vec<_> = phis.iter().map(|&phi| self.values[phi]).collect();
+        for (&phi, (_, value)) in phis.iter().zip(self.passed(from, to).to_vec()) {
+            self.values[phi] = Some(self.parts(value));
+            result = if result == Some(phi) { Some(value) } else { result };
+        }
+        for &value in &source[to].insts[phis.len()..] {
+            self.values[value] = self.instruction(value).ok().flatten();
+        }
+        self.return_from(from, result);
+        phis.iter().zip(own).for_each(|(&phi, parts)| self.values[phi] = parts);
     }
 
     fn passed(&self, from: ir::Block, to: ir::Block) -> &[(ir::Block, Value)] {
@@ -50,22 +74,20 @@ impl Legaliser<'_, '_> {
     }
 
     fn jump(&mut self, from: ir::Block, to: ir::Block) {
-        match self.bare_return(from, to) {
-            Some(value) => self.return_from(from, value),
-            None => {
-                let edge = self.edge(from, to);
-                self.build.finish(Exit::Jump, vec![edge]);
-            }
+        if self.is_short_return(to) {
+            return self.copy_return(from, to);
         }
+        let edge = self.edge(from, to);
+        self.build.finish(Exit::Jump, vec![edge]);
     }
 
     pub(super) fn edge(&mut self, from: ir::Block, to: ir::Block) -> Edge {
         let mut edge = Edge { to: to.index(), arguments: Vec::new(), weight: 1.0 };
-        if let Some(value) = self.bare_return(from, to) {
+        if self.is_short_return(to) {
             let current = self.build.block;
             edge.to = self.build.add_block();
             self.build.block = edge.to;
-            self.return_from(from, value);
+            self.copy_return(from, to);
             self.build.block = current;
             return edge;
         }

@@ -159,6 +159,10 @@ impl Selector<'_> {
         }
     }
 
+    fn fits_byte(&self, id: Id) -> bool {
+        self.source.number(id).is_some_and(|bits| bits <= 0xFF)
+    }
+
     /// The operand of a zero extension that is used only once, with its width.
     fn zero_extended(&self, id: Id) -> Option<(Id, Width)> {
         match self.source[id].op {
@@ -226,7 +230,8 @@ impl Selector<'_> {
         }
         let keeps_to_low_byte =
             matches!(op, Add | Sub | And | Or | Xor | Mul | Shl) && !self.read_whole[id.index()];
-        let demand = if keeps_to_low_byte { Width::Byte } else { width };
+        let demand =
+            if keeps_to_low_byte || op == And && self.fits_byte(b) { Width::Byte } else { width };
         let source = match self.source.number(b).map(|bits| width.signed(bits.into())) {
             Some(number @ -128..0) if op == Add => {
                 op = Sub;
@@ -294,6 +299,7 @@ impl Selector<'_> {
         if against_zero && predicate.is_equality() && self.usage[a.index()].count == 1 {
             if let Some(operands) = self.source.binary(a, And) {
                 (op, (a, b)) = (Test, operands);
+                width = if self.fits_byte(b) { Width::Byte } else { width };
             } else if let Op::Extend { from, .. } = self.source[a].op {
                 (a, width) = (self.source[a].args[0], from.min(width));
             }

@@ -16,6 +16,10 @@ pub fn sink_updates(function: &mut Function) {
         };
         let mut group_end = range.end - 1;
         let mut moved = false;
+        let exit_group = range
+            .clone()
+            .rfind(|&inst| !function.insts[inst as usize].glued)
+            .unwrap_or(range.start);
         places.clear();
         for inst in range.clone().rev() {
             let details = &function.insts[inst as usize];
@@ -28,11 +32,15 @@ pub fn sink_updates(function: &mut Function) {
                 && old.role == Role::Tied
                 && !details.glued
                 && group_end == inst
-                && let Some((_, last)) = here(&uses, old.view.value)
-                && last / 2 + 1 < range.end
-                && here(&uses, result.view.value).is_none_or(|(first, _)| first > last | 1)
             {
-                (place, moved) = (last | 1, true);
+                let first_use = here(&uses, result.view.value).map_or(u32::MAX, |(first, _)| first);
+                let after_old = here(&uses, old.view.value).map(|(_, last)| last | 1);
+                // Directly before the comparison that tests it, its flags may do the comparison's work.
+                let before_test = (first_use == 2 * exit_group).then(|| first_use - 1);
+                let target = after_old
+                    .max(before_test)
+                    .filter(|&target| target < first_use.min(2 * exit_group));
+                (place, moved) = (target.unwrap_or(place), moved || target.is_some());
             }
             places.push(place);
             let last = place.max(2 * group_end);
