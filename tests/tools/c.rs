@@ -48,6 +48,17 @@ fn c_and_assembly_call_each_other() {
 }
 
 #[test]
+fn a_label_does_not_replace_a_library_function_by_accident() {
+    let main = "#include <stdlib.h>\nint zero(void);\nint main(void) { END(zero()); }";
+    let folder = Folder::with(&[
+        ("main.c", main),
+        ("zero.s", "zero: JMP start\nexit: LDA [0]\n DIV A, A\nstart: LDA 0\n RET"),
+    ]);
+    folder.output("sd8516 run --headless -DEND=return main.c zero.s");
+    folder.refuses("sd8516 cc -DEND=exit main.c zero.s", &["zero.s:2:1: error: C uses 'exit'"]);
+}
+
+#[test]
 fn a_program_may_replace_a_library_function_for_the_library_too() {
     let source = "#include <stdio.h>\n#include <string.h>\nstatic char pool[9];\n\
         void *malloc(size_t size) { return pool; }\nint main(void) { strdup(\"mine\"); puts(pool); }";

@@ -32,12 +32,12 @@ pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// As [`write_output`], for contents that need not fit in memory.
 pub fn write_output_from(path: &Path, contents: impl Read) -> Result<()> {
-    replace(path, contents)
-        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    let name = if is_standard(path) { "standard output".into() } else { path.to_string_lossy() };
+    replace(path, contents).map_err(|error| Error::new(format!("cannot write {name}: {error}")))
 }
 
 fn replace(path: &Path, mut contents: impl Read) -> io::Result<()> {
-    if is_standard(path) {
+    if is_standard(path) || path == Path::new("/dev/stdout") {
         let mut stdout = io::stdout().lock();
         return io::copy(&mut contents, &mut stdout).and_then(|_| stdout.flush());
     }

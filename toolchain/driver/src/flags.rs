@@ -254,6 +254,11 @@ impl Options {
         if options.stage != Stage::Program || options.emit_llvm {
             return Err(Error::new("-c, -S and -E make no program; use them with 'sd8516 cc'"));
         }
+        let rules = &options.rules;
+        let files = [&options.output, &options.map, &options.listing];
+        if options.query.is_some() || rules.also || files.iter().any(|file| file.is_some()) {
+            return Err(Error::new("only 'sd8516 cc' takes -o, -MD, -Map and -###"));
+        }
         Ok(options)
     }
 

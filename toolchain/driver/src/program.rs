@@ -155,9 +155,8 @@ impl Build<'_> {
         if self.needs_start(&parts) {
             let start = Object::from_bytes(self.runtime.start)
                 .map_err(|error| in_file("the start-up code", error))?;
-            parts
-                .objects
-                .insert(0, Module::new("the start-up code", Object { ir: Vec::new(), ..start }));
+            let taken = Some(START_SYMBOL.to_owned());
+            parts.objects.insert(0, Module { taken, ..Module::new("the start-up code", start) });
         }
         let (native, joined) = self.optimise_together(parts, &libraries, &options)?;
         let is_whole = joined.as_ref().is_some_and(|&(_, level)| self.options.merges(level));
@@ -285,11 +284,10 @@ impl Build<'_> {
         options: &link::Options,
         level: Level,
     ) -> Result<ir::Module> {
-        let outline = |module: &Module| {
-            Module::new(
-                &module.name,
-                Object { symbols: module.object.symbols.clone(), ..Object::default() },
-            )
+        let outline = |module: &Module| Module {
+            name: module.name.clone(),
+            object: Object { symbols: module.object.symbols.clone(), ..Object::default() },
+            taken: module.taken.clone(),
         };
         let outlines = native
             .iter()

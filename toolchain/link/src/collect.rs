@@ -50,6 +50,15 @@ impl Linker {
                 let wanted = SymbolId { module: id.module, index: relocation.symbol as usize };
                 let symbol = self.symbol(wanted);
                 match *self.meanings(&wanted) {
+                    [found] if self.hides_library_from_c(wanted, found) => {
+                        if errors.len() < MOST_ERRORS && reported.insert(&symbol.name) {
+                            let message = format!(
+                                "C uses '{0}', which is both this label and a library's; write '.global {0}' to replace the library's, or '.local {0}' not to",
+                                symbol.name
+                            );
+                            errors.push(self.error_at_symbol(found, message));
+                        }
+                    }
                     [found] => {
                         let Some(target) = self.section_of(found) else { continue };
                         near[target.module][target.index] |=
@@ -70,6 +79,16 @@ impl Linker {
         Ok(kept
             .map(|id| Live { id, near: near[id.module][id.index] || self.section(id).near })
             .collect())
+    }
+
+    /// A label such as `exit:` may have nothing to do with the function that C means.
+    fn hides_library_from_c(&self, wanted: SymbolId, found: SymbolId) -> bool {
+        let symbol = self.symbol(found);
+        let is_undeclared =
+            symbol.binding == Binding::Implicit && self.modules[found.module].taken.is_none();
+        is_undeclared
+            && self.modules[wanted.module].object.compiled
+            && self.globals.contains_key(&symbol.name)
     }
 
     fn undefined(&self, user: SectionId, relocation: &Relocation, name: &str) -> Error {

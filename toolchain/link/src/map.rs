@@ -39,7 +39,7 @@ impl Linker {
         }
         out += "\nlibrary members\n";
         for (module, _) in self.modules.iter().zip(used).filter(|(_, used)| *used) {
-            if let Some((_, symbol)) = &module.taken {
+            if let Some(symbol) = &module.taken {
                 let _ = writeln!(out, "    {}, for {symbol}", module.name);
             }
         }

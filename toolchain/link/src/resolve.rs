@@ -16,8 +16,8 @@ pub struct Library<'a> {
 pub struct Module {
     pub name: String,
     pub object: Object,
-    /// For a library member: which library, and the symbol that it was taken for.
-    pub taken: Option<(usize, String)>,
+    /// For a library member: the symbol that it was taken for.
+    pub taken: Option<String>,
 }
 
 impl Module {
@@ -81,9 +81,7 @@ impl Linker {
             }
             let Some(module) = linker.modules.get(index) else { break };
             let missing = module.object.symbols.iter().filter(|symbol| {
-                let has_label =
-                    module.taken.is_none() && linker.implicit.contains_key(&symbol.name);
-                (symbol.place, symbol.binding) == (Place::Undefined, Binding::Global) && !has_label
+                (symbol.place, symbol.binding) == (Place::Undefined, Binding::Global)
             });
             wanted = missing.map(|symbol| symbol.name.clone()).collect();
         }
@@ -112,7 +110,7 @@ impl Linker {
             self.add(Module {
                 name: format!("{}({member})", library.name),
                 object,
-                taken: Some((index, name)),
+                taken: Some(name),
             });
         }
         Ok(())

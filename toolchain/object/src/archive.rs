@@ -1,8 +1,7 @@
 //! Static libraries, in the `ar` format of GNU and LLVM.
 
-use std::collections::HashMap;
-
 use object::read::archive::{ArchiveFile, ArchiveOffset};
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Object};
 
@@ -13,15 +12,16 @@ pub struct Archive<'a> {
     bytes: &'a [u8],
     file: ArchiveFile<'a>,
     /// The first member that defines each symbol.
-    index: HashMap<&'a [u8], u64>,
+    index: FxHashMap<&'a [u8], u64>,
     /// The same, for an archive that was made without an index.
-    scanned: HashMap<String, u64>,
+    scanned: FxHashMap<String, u64>,
 }
 
 impl<'a> Archive<'a> {
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = ArchiveFile::parse(bytes)?;
-        let mut archive = Self { bytes, file, index: HashMap::new(), scanned: HashMap::new() };
+        let mut archive =
+            Self { bytes, file, index: FxHashMap::default(), scanned: FxHashMap::default() };
         for symbol in file.symbols()?.into_iter().flatten() {
             let symbol = symbol?;
             archive.index.entry(symbol.name()).or_insert(symbol.offset().0);
