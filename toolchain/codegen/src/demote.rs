@@ -114,7 +114,11 @@ impl Rewriter<'_> {
 
     fn store(&mut self, id: Id) {
         if let Some(&address) = self.addresses.get(&id) {
-            self.push(Op::Store(self.function[id].class.width()), &[address, id], id);
+            self.push(
+                Op::Store { width: self.function[id].class.width(), volatile: false },
+                &[address, id],
+                id,
+            );
         }
     }
 

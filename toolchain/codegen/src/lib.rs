@@ -115,11 +115,7 @@ fn compile(
         })?;
     let order = finish::polish(&mut code, options.goal);
 
-    let steps = order.iter().flat_map(|&block| &code.blocks[block].steps);
-    program.set_clobbers(
-        symbol,
-        steps.fold(0, |written, step| written | step.writes as registers::Units),
-    );
+    program.set_clobbers(symbol, code.written);
     output.function(program, symbol, &code, &order);
     Ok(())
 }

@@ -75,7 +75,10 @@ pub enum Op {
         volatile: bool,
     },
     /// Address, value.
-    Store(Width),
+    Store {
+        width: Width,
+        volatile: bool,
+    },
     /// `Memcopy` or `Memfill`: destination, source or byte, count.
     Block(MachineOp),
     /// Its results are the parameters that arrive in registers.
@@ -96,7 +99,7 @@ impl Op {
         matches!(
             self,
             Load { volatile: true, .. }
-                | Store(_)
+                | Store { .. }
                 | Block(_)
                 | Entry(_)
                 | Call(_)

@@ -170,7 +170,7 @@ impl<'m> Program<'m> {
     }
 
     /// Records what a compiled function writes. Only a private one is sure not to be replaced by the linker,
-    /// and assembly may leave for code that nobody has looked at.
+    /// and a naked one's assembly does not say.
     pub fn set_clobbers(&mut self, function: SymbolId, written: Units) {
         let symbol = &self.module[function];
         if symbol.linkage == Linkage::Private

@@ -104,7 +104,7 @@ impl Rebaser<'_> {
                 for (number, &arg) in node.args.iter().enumerate() {
                     if self.is_late(arg, index, self.is_final_test(index, id)) {
                         let is_free = number == 0
-                            && (matches!(node.op, Op::Load { .. } | Op::Store(_))
+                            && (matches!(node.op, Op::Load { .. } | Op::Store { .. })
                                 || self.adjustable(node).is_some());
                         costs.push((arg, if is_free { 0.0 } else { frequency }));
                     }

@@ -152,6 +152,8 @@ pub struct Block {
 /// Blocks are in reverse post-order, but for some that later passes append.
 pub struct Code {
     pub blocks: Vec<Block>,
+    /// The units written, by it or its callees, on any path that returns.
+    pub written: Units,
 }
 
 impl Code {

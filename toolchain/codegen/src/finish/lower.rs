@@ -23,6 +23,8 @@ struct Lowerer<'a> {
     allocation: &'a Allocation,
     attributes: Attributes,
     frame: Frame,
+    /// The units that callers expect back unchanged.
+    preserved: Units,
     /// Whether the prologue has run where code is being written.
     framed: bool,
     steps: Vec<Step>,
@@ -90,6 +92,22 @@ fn survey(function: &Function, allocation: &Allocation) -> Vec<Needs> {
     needs
 }
 
+/// The blocks from which the function may return. After `setjmp` any may, as `longjmp` leads back.
+fn returning_blocks(function: &Function) -> Vec<bool> {
+    let leaves = |block: &usize| {
+        let last = &function.insts[function.blocks[*block].insts.end as usize - 1].template;
+        matches!(last, Template::Return) || last.is_tail_call() || function.returns_twice
+    };
+    let mut returning = vec![false; function.blocks.len()];
+    let mut pending: Vec<_> = (0..returning.len()).filter(leaves).collect();
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut returning[block], true) {
+            pending.extend(function.flow.predecessors(block));
+        }
+    }
+    returning
+}
+
 /// Which blocks run before the prologue.
 fn shrink_wrap(function: &Function, needs: &[Needs], saved: Units, goal: Goal) -> Vec<bool> {
     let needs_frame: Vec<_> =
@@ -115,17 +133,21 @@ pub fn lower(
     stack: &StackUse,
 ) -> Option<Code> {
     let attributes = program.module[symbol].function()?.attributes;
-    let needs = survey(function, allocation);
-    let returns = function
-        .insts
-        .iter()
-        .any(|inst| matches!(inst.template, Template::Return) || inst.template.is_tail_call());
+    let mut needs = survey(function, allocation);
+    let returning = returning_blocks(function);
     let must_preserve = match attributes {
-        _ if attributes.contains(Attributes::NAKED) || !returns => 0,
+        _ if attributes.contains(Attributes::NAKED) => 0,
         _ if attributes.contains(Attributes::INTERRUPT) => Units::MAX,
         _ => CALLEE_SAVED,
     };
-    let saved = needs.iter().fold(0, |all, needs| all | needs.written) & must_preserve;
+    // The caller never sees what is written on the way to `abort` or `longjmp`.
+    needs
+        .iter_mut()
+        .zip(returning)
+        .filter(|(_, returns)| !returns)
+        .for_each(|(needs, _)| needs.written = 0);
+    let written = needs.iter().fold(0, |all, needs| all | needs.written);
+    let saved = written & must_preserve;
     let frame = Frame::new(stack, allocation.cells, saved)?;
     let frameless = match stack.dynamic || frame.is_empty() {
         true => vec![false; needs.len()],
@@ -138,15 +160,16 @@ pub fn lower(
         allocation,
         attributes,
         frame,
+        preserved: must_preserve | !written,
         framed: false,
         steps: Vec::new(),
         loc,
     };
-    Some(lowerer.blocks(&frameless))
+    Some(Code { blocks: lowerer.blocks(&frameless), written })
 }
 
 impl Lowerer<'_> {
-    fn blocks(&mut self, frameless: &[bool]) -> Code {
+    fn blocks(&mut self, frameless: &[bool]) -> Vec<Block> {
         let (function, flow) = (self.function, &self.function.flow);
         // An edge with code of its own becomes a block, directly after the one that it leaves.
         let has_code = |block: usize, number: usize| {
@@ -205,7 +228,7 @@ impl Lowerer<'_> {
                 blocks.push(self.finish_block(Exit::Jump(numbers[edge.to]), edge.frequency, 1.0));
             }
         }
-        Code { blocks }
+        blocks
     }
 
     fn finish_block(&mut self, exit: Exit, frequency: f32, probability: f32) -> Block {
@@ -334,7 +357,7 @@ impl Lowerer<'_> {
             self.frame.epilogue(self.loc, &mut self.steps);
         }
         let reads = self.operand_units(inst, false);
-        let preserved = [CALLEE_SAVED, Units::MAX][usize::from(op == Op::Rti)];
+        let preserved = self.preserved;
         let writes = self.operand_units(inst, true) | Resources::from(details.clobbers) | FLAGS;
         // After `setjmp` returns again, no register is sure to agree with its slot.
         let writes = if self.function.returns_twice { writes | SPILLS } else { writes };

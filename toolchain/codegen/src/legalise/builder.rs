@@ -428,14 +428,4 @@ impl Builder {
         let known = Known::extended(class, width.bits(), signed);
         self.push_known(Op::Load { width, signed, volatile }, class, &[address], known)
     }
-
-    pub fn store(&mut self, address: Id, offset: u32, width: Width, mut value: Id) {
-        while let Op::Extend { from, .. } = self.function[value].op
-            && from >= width
-        {
-            value = self.function[value].args[0];
-        }
-        let address = self.with_number(MachineOp::Add, address, offset);
-        self.push(Op::Store(width), Class::Half, &[address, value]);
-    }
 }

@@ -133,9 +133,9 @@ impl Legaliser<'_, '_> {
                     } else {
                         self.store(
                             address,
-                            0,
                             if param.ty.bits() < 16 { Type::I16 } else { param.ty },
                             parts,
+                            false,
                         );
                     }
                 }
@@ -209,7 +209,7 @@ impl Legaliser<'_, '_> {
 
     /// Finds out who may see the frame, and when.
     pub(super) fn survey_frame(&mut self) {
-        use ir::Intrinsic::{Alloca, FrameAddress, VaStart};
+        use ir::Intrinsic::{Alloca, FrameAddress, StackRestore, VaStart};
         let source = self.source;
         let by_value = source
             .signature
@@ -223,8 +223,9 @@ impl Legaliser<'_, '_> {
         });
         for value in source.insts() {
             match source.inst(value) {
-                Inst::Intrinsic(Alloca | FrameAddress | VaStart, _) => {
-                    self.frame_is_private = false
+                Inst::Intrinsic(kind @ (Alloca | StackRestore | FrameAddress | VaStart), _) => {
+                    self.frame_is_private = false;
+                    self.build.function.stack.dynamic |= matches!(kind, Alloca | StackRestore);
                 }
                 Inst::Call(call) => {
                     let callee = source

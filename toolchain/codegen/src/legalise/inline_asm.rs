@@ -9,6 +9,8 @@ use crate::mir::Role;
 use crate::registers::{A, Class, FRAME_POINTER, Unit, Units, X, register, register_name};
 use crate::template::{AsmPiece, Base, Constant};
 
+const MOST_OPERANDS: usize = 60;
+
 /// How an operand appears in the text.
 #[derive(Clone, Copy)]
 enum Shown {
@@ -93,6 +95,9 @@ impl Statement {
 
 impl Legaliser<'_, '_> {
     pub(super) fn inline_asm(&mut self, asm: &InlineAsm) -> Result<(), String> {
+        if asm.operands.len() > MOST_OPERANDS {
+            return Err(format!("inline assembly may have at most {MOST_OPERANDS} operands"));
+        }
         let mut statement = Statement::default();
         for clobber in asm.clobbers.iter().filter(|name| !matches!(name.as_str(), "cc" | "memory"))
         {
@@ -108,6 +113,10 @@ impl Legaliser<'_, '_> {
                 AsmRole::Input(value) => is_wide(self.source.ty(value)),
                 AsmRole::Memory(_) => false,
             };
+        }
+        if self.build.function.stack.dynamic && statement.taken & Class::Pair.at(FRAME_POINTER) != 0
+        {
+            return Err("LM holds the frame in a function with alloca or a variable-length array, so assembly cannot have it".into());
         }
         let mut shown = Vec::new();
         for (index, operand) in asm.operands.iter().enumerate() {

@@ -46,11 +46,71 @@ impl Legaliser<'_, '_> {
         [if ty.bits() < 32 { self.build.half(low, false) } else { low }; 2]
     }
 
-    pub(super) fn store(&mut self, address: Id, offset: u32, ty: Type, [low, high]: Parts) {
-        self.build.store(address, offset, width_of(ty), low);
+    pub(super) fn store(&mut self, address: Id, ty: Type, [low, high]: Parts, volatile: bool) {
+        self.store_part(address, 0, width_of(ty), low, volatile);
         if is_wide(ty) {
-            self.build.store(address, offset + 4, Width::Long, high);
+            self.store_part(address, 4, Width::Long, high, volatile);
         }
+    }
+
+    fn store_part(
+        &mut self,
+        address: Id,
+        offset: u32,
+        width: Width,
+        mut value: Id,
+        volatile: bool,
+    ) {
+        while let Op::Extend { from, .. } = self.build.function[value].op
+            && from >= width
+        {
+            value = self.build.function[value].args[0];
+        }
+        let address = self.build.with_number(MachineOp::Add, address, offset);
+        if volatile || self.join_stores(address, width, value).is_none() {
+            self.build.push(Op::Store { width, volatile }, Class::Half, &[address, value]);
+        }
+    }
+
+    /// An address as a value, if it is not constant, and a constant to add to it.
+    fn base_and_offset(&self, address: Id) -> (Option<Id>, Constant) {
+        let function = &self.build.function;
+        let sum = function
+            .binary(address, MachineOp::Add)
+            .and_then(|(base, offset)| Some((Some(base), function.constant(offset)?)));
+        sum.or(function.constant(address).map(|constant| (None, constant)))
+            .unwrap_or((Some(address), Constant::default()))
+    }
+
+    /// Stores a number together with the one that the last store put beside it, as in an initialiser.
+    fn join_stores(&mut self, address: Id, width: Width, value: Id) -> Option<()> {
+        let function = &self.build.function;
+        let wider = match width {
+            Width::Byte => Width::Word,
+            Width::Word => Width::Long,
+            _ => return None,
+        };
+        let bits = function.number(value)?;
+        let nodes = &function.blocks[self.build.block].nodes;
+        let last = nodes.iter().rposition(|&id| function.binary(id, MachineOp::Add).is_none())?;
+        let store = &function[nodes[last]];
+        if !matches!(store.op, Op::Store { width: other, volatile: false } if other == width) {
+            return None;
+        }
+        let mut both = [(store.args[0], function.number(store.args[1])?), (address, bits)];
+        both.sort_by_key(|&(address, _)| self.base_and_offset(address).1.offset);
+        let [(base, low), (other_base, high)] =
+            both.map(|(address, _)| self.base_and_offset(address));
+        if base != other_base || low.plus(Constant::number(width.bytes())) != Some(high) {
+            return None;
+        }
+        self.build.function.blocks[self.build.block].nodes.remove(last);
+        let joined = self.build.number(
+            Class::holding(wider.bits()),
+            both[0].1 & width.mask() as u32 | both[1].1 << width.bits(),
+        );
+        self.store_part(both[0].0, 0, wider, joined, false);
+        Some(())
     }
 
     /// The two blocks may overlap.
@@ -65,7 +125,7 @@ impl Legaliser<'_, '_> {
         };
         let values: Vec<_> = accesses.iter().map(load).collect();
         for (&(offset, width), value) in accesses.iter().zip(values) {
-            self.build.store(to, offset, width, value);
+            self.store_part(to, offset, width, value, false);
         }
     }
 
@@ -80,22 +140,20 @@ impl Legaliser<'_, '_> {
         for &(offset, width) in accesses {
             let value =
                 self.build.number(Class::holding(width.bits()), (byte & 0xFF) * 0x0101_0101);
-            self.build.store(to, offset, width, value);
+            self.store_part(to, offset, width, value, false);
         }
     }
 
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Option<Id> {
         let args: Vec<_> = args.iter().map(|&arg| self.low(arg)).collect();
         let incoming = |offset| Constant { base: Base::Incoming, offset };
-        if let Intrinsic::Alloca | Intrinsic::StackRestore = intrinsic {
-            self.build.function.stack.dynamic = true;
-        }
+
         match intrinsic {
             Intrinsic::MemCopy | Intrinsic::MemMove => self.copy(args[0], args[1], args[2]),
             Intrinsic::MemSet => self.fill(args[0], args[1], args[2]),
             Intrinsic::VaStart => {
                 let first = self.build.address(incoming(self.named_stack_bytes as i32));
-                self.build.store(args[0], 0, Width::Long, first);
+                self.store(args[0], Type::Ptr, [first; 2], false);
             }
             Intrinsic::Alloca => return Some(self.build.push(Op::Alloca, Class::Pair, &args)),
             Intrinsic::StackSave => return Some(self.build.push(Op::ReadSp, Class::Pair, &[])),

@@ -205,9 +205,14 @@ impl Legaliser<'_, '_> {
                 [low, if is_wide(ty) { self.build.select(condition, a[1], b[1]) } else { low }]
             }
             Inst::Load(address) => self.load(value, address),
-            Inst::Store { value, address } => {
-                let (address, parts) = (self.low(address), self.parts(value));
-                self.store(address, 0, source.ty(value), parts);
+            Inst::Store { value: stored, address } => {
+                let (address, parts) = (self.low(address), self.parts(stored));
+                self.store(
+                    address,
+                    source.ty(stored),
+                    parts,
+                    source[value].flags.contains(ir::Flags::VOLATILE),
+                );
                 return Ok(None);
             }
             Inst::Call(ref call) => return Ok(self.source_call(call)),

@@ -88,7 +88,7 @@ pub fn select(program: &Program, source: &lir::Function, flow: Flow) -> mir::Fun
         returns_twice: source.returns_twice,
     };
     schedule::sink_updates(&mut function);
-    if program.goal == Goal::Speed && !source.stack.dynamic {
+    if program.goal != Goal::Debug && !source.stack.dynamic {
         mark_early_returns(&mut function);
     }
     function

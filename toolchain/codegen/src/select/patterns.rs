@@ -69,7 +69,7 @@ impl Selector<'_> {
             Op::Wide(op) => self.wide(id, op),
             Op::WideShift(op) => self.wide_shift(id, op),
             Op::Load { width, signed, .. } => self.load(id, width, signed),
-            Op::Store(width) => self.store(args[0], args[1], width),
+            Op::Store { width, .. } => self.store(args[0], args[1], width),
             Op::Block(op) => self.block_operation(op, args),
             Op::Entry(ref placed) => self.placed(id, placed, Template::Nothing),
             Op::Call(_) => self.call(id, false),

@@ -52,7 +52,7 @@ pub fn analyse(function: &Function) -> Vec<Usage> {
         for (number, arg) in node.args.iter().enumerate().filter(|_| own.count > 0) {
             let theirs = &mut usage[arg.index()];
             match (&node.op, number) {
-                (Op::Load { .. } | Op::Store(_), 0) => theirs.accesses += 1,
+                (Op::Load { .. } | Op::Store { .. }, 0) => theirs.accesses += 1,
                 (Op::Binary(MachineOp::Add), 0) if function.number(node.args[1]).is_some() => {
                     theirs.accesses += own.accesses;
                     theirs.escapes |= own.escapes;

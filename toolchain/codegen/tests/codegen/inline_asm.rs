@@ -76,6 +76,10 @@ fn mistakes_are_reported_at_their_line() {
         (r#"asm("" : : "{AB}"(p), "{B}"(1));"#, "B overlaps another input's register"),
         (r#"asm("" : : : "eax");"#, "unknown register `eax` in the clobber list"),
         (r#"asm("%q0" : : "r"(p));"#, "unknown operand modifier `q`; use b, h, w, u or c"),
+        (
+            r#"asm("" : : : "M"); volatile char array[*p]; array[0] = 1;"#,
+            "LM holds the frame in a function with alloca or a variable-length array, so assembly cannot have it",
+        ),
         (nine_pairs, "inline assembly needs more registers than there are"),
     ] {
         let module = translate_c(&format!("void f(long *p)\n{{\n{statement}\n}}"), Goal::Speed);

@@ -156,12 +156,25 @@ impl Generator<'_> {
                     let (value, address) = (self.expression(ty, 1), self.address());
                     self.builder.store(value, address, Flags::empty());
                 }
+                7 if self.rng.bool() => self.initialiser(),
                 7 => self.block_operation(),
                 8..=10 => self.call().into_iter().for_each(|result| self.assign(result, mutable)),
                 11..=13 => self.conditional(depth - 1, mutable),
                 14 => self.switch(ty, depth - 1, mutable),
                 _ => self.counted_loop(depth - 1, mutable),
             }
+        }
+    }
+
+    /// Stores of numbers close to each other.
+    fn initialiser(&mut self) {
+        let (start, ty) = (self.address(), self.integer_type());
+        for _ in 0..4 {
+            let (address, number) = (
+                self.builder.field(start, self.rng.u32(..4) * ty.bytes()),
+                self.builder.constant(ty, self.rng.u64(..)),
+            );
+            self.builder.store(number, address, Flags::empty());
         }
     }
 

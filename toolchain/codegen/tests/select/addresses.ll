@@ -61,3 +61,18 @@ define void @copy_struct(ptr %to, ptr %from) {
 }
 
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
+
+; Neighbouring numbers share a store, but a device sees each of its own.
+; CHECK: initialise:
+; CHECK-NEXT: POKE LONG [AB], #$20001
+; CHECK-NEXT: POKE WORD [CD], #1
+; CHECK-NEXT: POKE WORD [CD + 2], #2
+define void @initialise(ptr %object, ptr %device) {
+  store i16 1, ptr %object
+  %field = getelementptr i8, ptr %object, i32 2
+  store i16 2, ptr %field
+  store volatile i16 1, ptr %device
+  %register = getelementptr i8, ptr %device, i32 2
+  store volatile i16 2, ptr %register
+  ret void
+}

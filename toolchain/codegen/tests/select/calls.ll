@@ -37,3 +37,21 @@ define void @tail_call(ptr %function) {
   call void %function()
   ret void
 }
+
+declare void @fail(i16) noreturn
+
+; The path that needs a register across a call never comes back, so nothing is saved for it.
+; CHECK: guard:
+; CHECK-NOT: PUSH
+; CHECK: .size guard
+define void @guard(i16 %n) {
+entry:
+  %bad = icmp sgt i16 %n, 9
+  br i1 %bad, label %report, label %done
+report:
+  call void @outside()
+  call void @fail(i16 %n)
+  unreachable
+done:
+  ret void
+}
