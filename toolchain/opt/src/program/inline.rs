@@ -226,15 +226,22 @@ fn expand(
         callee: inner.callee.clone(),
         call_site: new_loc(inner.call_site),
     }));
-    let copy = |node: &sd8516_ir::Node| match node.inst {
-        Inst::Param(index) => args.get(index as usize).copied().unwrap_or(call),
-        Inst::Slot(slot) => slots[slot],
-        ref leaf if leaf.is_leaf() => function.leaf(leaf.clone(), node.ty),
-        ref inst => {
-            function.add_inst(inst.clone(), node.ty, node.flags - Flags::TAIL, new_loc(node.loc))
-        }
-    };
-    let values: Table<Value, Value> = callee.values.iter().map(copy).collect();
+    let mut values = Table::filled(callee.values.len(), call);
+    for value in callee.insts() {
+        let node = &callee[value];
+        values[value] = function.add_inst(
+            node.inst.clone(),
+            node.ty,
+            node.flags - Flags::TAIL,
+            new_loc(node.loc),
+        );
+    }
+    callee.for_each_use(|value| match *callee.inst(value) {
+        Inst::Param(index) => values[value] = args[index as usize],
+        Inst::Slot(slot) => values[value] = slots[slot],
+        ref leaf if leaf.is_leaf() => values[value] = function.leaf(leaf.clone(), callee.ty(value)),
+        _ => {}
+    });
     let mut results = Vec::new();
     for (old, data) in callee.blocks.entries() {
         let mut data = data.clone();

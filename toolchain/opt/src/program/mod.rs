@@ -2,6 +2,7 @@
 //! every symbol is private.
 
 pub mod arguments;
+pub mod callbacks;
 pub mod effects;
 pub mod globals;
 pub mod inline;

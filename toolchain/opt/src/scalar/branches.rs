@@ -115,13 +115,11 @@ fn make_selects(function: &mut Function, cfg: &Cfg, block: Block) -> Option<()> 
         function.phis(join).iter().map(choice).collect::<Option<_>>()?;
     let mut differing = choices.iter().filter(|choice| choice.1 != choice.2);
     if let Some(&(_, a, b)) = differing.next() {
-        let is_cheap = match (function.as_signed(a), function.as_signed(b)) {
-            (Some(a), Some(b)) => a.abs_diff(b) == 1,
-            _ => {
-                !function.inst(a).is_leaf() && !function.inst(b).is_leaf()
-                    || [a, b].iter().all(|&value| matches!(function.inst(value), Inst::Param(_)))
-            }
+        // A constant that is moved in before the branch costs no more, unless both arms need one.
+        let is_constant = |value| {
+            matches!(function.inst(value), Inst::Const(_) | Inst::Symbol(..) | Inst::Slot(_))
         };
+        let is_cheap = is_constant(a) == is_constant(b);
         (is_cheap && function.ty(a).bits() <= 32 && differing.next().is_none()).then_some(())?;
     }
     for (phi, a, b) in choices {

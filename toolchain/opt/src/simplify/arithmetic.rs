@@ -216,6 +216,18 @@ impl Simplifier<'_> {
             {
                 self.binary(RotR, x, right)
             }
+            // What is done to both operands can be done once, to the result.
+            (
+                And | Or | Xor,
+                Some((inner @ (And | Shl | LShr | AShr), x, m)),
+                Some((same, y, n)),
+            )
+            | (Add | Sub, Some((inner @ Mul, x, m)), Some((same, y, n)))
+                if (inner, m) == (same, n) && self.has_one_use(a) && self.has_one_use(b) =>
+            {
+                let joined = self.binary(op, x, y);
+                self.binary(inner, joined, m)
+            }
             // `(x + 1) + (y + 2)` and `(x + 1) - (y + 2)` need only one constant.
             (Add | Sub, Some((Add, x, m)), Some((Add, y, n)))
                 if self.bits(m).and(self.bits(n)).is_some()

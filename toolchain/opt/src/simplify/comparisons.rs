@@ -19,6 +19,17 @@ impl Simplifier<'_> {
         if self.ty(a) == Type::Ptr {
             return self.compare_addresses(predicate, a, b);
         }
+        if let (Some((BinaryOp::And, x, mask)), Some((BinaryOp::And, y, same))) =
+            (self.as_binary(a), self.as_binary(b))
+            && predicate.is_equality()
+            && mask == same
+            && self.has_one_use(a)
+            && self.has_one_use(b)
+        {
+            let different = self.binary(BinaryOp::Xor, x, y);
+            let masked = self.binary(BinaryOp::And, different, mask);
+            return Some(self.compare_const(predicate, masked, 0));
+        }
         let simpler = self.bits(b).and_then(|bits| self.compare_with_constant(predicate, a, bits));
         simpler.or_else(|| self.compare_narrower(predicate, a, b))
     }
@@ -129,7 +140,13 @@ impl Simplifier<'_> {
             .zip(source_type(b))
             .map(|(x, y)| x.max(y))
             .or((ty == Type::I64).then_some(Type::I32))?;
-        let is_shared = |value| self.bits(value).is_none() && !self.has_one_use(value);
+        // A byte that is extended as it is loaded need not be kept as a byte too.
+        let is_shared = |value| {
+            !self.has_one_use(value)
+                && self.as_extension(value).is_some_and(|(source, _)| {
+                    matches!(self.function.inst(source), Inst::Load(_)) && self.has_one_use(source)
+                })
+        };
         if narrow == Type::I8 && (is_shared(a) || is_shared(b)) {
             narrow = target::INT;
         }
