@@ -10,7 +10,7 @@ use sd8516_driver::{Build, Options};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Each entry of these folders is a program: one source file, or a folder of them.
-const COLLECTIONS: [&str; 1] = ["demos"];
+const COLLECTIONS: [&str; 2] = ["games", "demos"];
 
 fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);

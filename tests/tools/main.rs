@@ -1,9 +1,11 @@
-//! `cc`, `as`, `ld`, `llc` and `objdump`, as a user runs them.
+//! The subcommands, as a user runs them.
 #![cfg(unix)]
 
 mod assembly;
 mod c;
 mod flags;
+mod game;
+mod run;
 
 use std::process::Command;
 

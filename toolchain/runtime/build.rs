@@ -11,7 +11,7 @@ use sd8516_object::{Archive, Object};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const START: &str = "start/start.sda";
-const LIBRARY_FOLDERS: [&str; 1] = ["libc"];
+const LIBRARY_FOLDERS: [&str; 2] = ["libc", "game"];
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);

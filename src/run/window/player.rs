@@ -18,6 +18,13 @@ const MOUSE_BUTTONS: [(MouseButton, u8); 3] = [
     (MouseButton::Middle, map::MOUSE_MIDDLE),
 ];
 
+/// What minifb reports for one step of the wheel.
+const WHEEL_STEP: f32 = match (cfg!(windows), cfg!(target_os = "macos")) {
+    (true, _) => 12.0,
+    (_, true) => 1.0,
+    _ => 2.0,
+};
+
 pub struct Player {
     pub bindings: Bindings,
     keyboard: Keyboard,
@@ -72,7 +79,7 @@ impl Player {
 
     /// Each update of the window reports the wheel afresh.
     pub fn scroll(&mut self, movement: Option<(f32, f32)>) {
-        self.wheel += movement.map_or(0.0, |(_, steps)| steps);
+        self.wheel += movement.map_or(0.0, |(_, amount)| amount / WHEEL_STEP);
     }
 
     pub fn is_holding(&self, command: Command) -> bool {

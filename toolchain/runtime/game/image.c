@@ -1,0 +1,90 @@
+/* Images, sprites and tile maps. */
+#include "state.h"
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(Sprite) == VC3_SPRITE_SIZE && sizeof(TileMap) == VC3_MAP_SIZE,
+               "the PPU reads these records");
+
+/* A game cannot go on without its pictures. */
+static void *new_pixels(size_t size) {
+    void *pixels = calloc(size, 1);
+    if (!pixels && size)
+        abort();
+    return pixels;
+}
+
+Image image_from_art(int width, int height, const char *art) {
+    uint8_t *pixels = new_pixels(strlen(art));
+    for (uint8_t *pixel = pixels; *art; art++, pixel++) {
+        if (*art >= '0' && *art <= '9')
+            *pixel = *art - '0';
+        else if (*art >= 'a' && *art <= 'z')
+            *pixel = *art - 'a' + 10;
+    }
+    return (Image){width, height, pixels};
+}
+
+Image image_of_screen(void) {
+    return (Image){VC3_VIDEO_WIDTH, VC3_VIDEO_HEIGHT, (const void *)VC3_PPU_TARGET,
+                   .flags = has_16_colours() ? DRAW_4_BIT : 0};
+}
+
+Image image_layer(int height) {
+    Image layer = image_of_screen();
+    layer.height = height;
+    layer.pixels = new_pixels((size_t)screen_stride() * height);
+    return layer;
+}
+
+void draw_into(const Image *layer) {
+    static void *screen;
+    if (layer) {
+        if (!screen)
+            screen = (void *)VC3_PPU_TARGET;
+        VC3_PPU_TARGET = (void *)layer->pixels;
+        draw_clip(0, 0, layer->width, layer->height);
+    } else if (screen) {
+        VC3_PPU_TARGET = screen;
+        screen = NULL;
+        draw_unclip();
+    }
+}
+
+/* The bytes that hold a row of `pixels`. */
+static unsigned row_bytes(const Image *image, unsigned pixels) {
+    if (image->flags & DRAW_4_BIT)
+        return (pixels + 1) / 2;
+    return image->flags & DRAW_1_BIT ? (pixels + 7) / 8 : pixels;
+}
+
+void draw_image(const Image *image, int frame, int x, int y, int flags) {
+    const uint8_t *pixels = image->pixels;
+    if (frame)
+        pixels += (uint32_t)row_bytes(image, image->width) * (unsigned)(frame * image->height);
+    blit(x - __camera_x, y - __camera_y, image->width, image->height, pixels, image->colour,
+         image->flags | flags, 0);
+}
+
+void draw_image_part(const Image *image, int left, int top, int width, int height, int x, int y,
+                     int flags) {
+    unsigned stride = row_bytes(image, image->width);
+    const uint8_t *pixels = image->pixels;
+    pixels += (uint32_t)stride * (unsigned)top + row_bytes(image, left);
+    blit(x - __camera_x, y - __camera_y, width, height, pixels, image->colour,
+         image->flags | flags, stride);
+}
+
+void draw_sprites(const Sprite *sprites, int count) {
+    __asm__ volatile("PSPRITES"
+                     : "+{AB}"(sprites), "+{C}"(count)
+                     : "{X}"(-__camera_x), "{Y}"(-__camera_y)
+                     : "memory");
+}
+
+void draw_map(const TileMap *map, int x, int y) {
+    __asm__ volatile("PMAP"
+                     :
+                     : "{AB}"(map), "{X}"(__camera_x - x), "{Y}"(__camera_y - y)
+                     : "memory");
+}
