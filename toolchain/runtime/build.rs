@@ -63,7 +63,7 @@ fn compile(path: &Path, runtime: Runtime) -> Result<Object> {
 
 /// What programs call in their inner loops is compiled for speed, and the rest for size.
 fn level_for(path: &Path) -> &'static str {
-    let for_size = ["libc/stdio", "libc/system", "libc/time", "libc/wide"];
+    let for_size = ["libc/system", "libc/time", "libc/wide"];
     if for_size.iter().any(|folder| path.starts_with(folder)) { "-Os" } else { "-O2" }
 }
 

@@ -1,7 +1,4 @@
 /* Conversions between integers, float and double. The helpers take and return the numbers' bits.
- *
- * To pack a number, add its digits to an exponent field that is one too low: the hidden bit makes
- * up the difference, and a carry out of rounding moves the exponent on by itself.
  * C leaves a conversion to an integer that is too small undefined. Here it saturates. */
 #include "../number/real.h"
 #include "arithmetic.h"
@@ -11,12 +8,7 @@ static inline uint32_t round_to_float(uint32_t digits, int exponent)
 {
     uint32_t kept = digits >> 8;
     uint32_t carry = ((digits & 0xFF) + 0x7F + (kept & 1)) >> 8;
-    return ((uint32_t)(exponent + FLOAT_BIAS - 1) << FLOAT_FRACTION_BITS) + kept + carry;
-}
-
-static inline uint64_t double_field(int exponent)
-{
-    return join_halves((uint32_t)(exponent + DOUBLE_BIAS - 1) << (DOUBLE_FRACTION_BITS - 32), 0);
+    return float_field(exponent) + kept + carry;
 }
 
 static inline uint32_t float_of(uint32_t n)

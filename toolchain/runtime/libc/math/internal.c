@@ -47,8 +47,8 @@ double __to_double(real x)
 {
     if (x.exponent <= -DOUBLE_BIAS || x.exponent >= DOUBLE_BIAS)
         return double_from(__pack_real_checked(x, DOUBLE_FORMAT));
-    uint32_t head = (uint32_t)(x.exponent + DOUBLE_BIAS - 1) << (DOUBLE_FRACTION_BITS - 32);
-    return double_from(join_halves(head | (uint32_t)x.negative << 31, 0) + round_to_53_bits(x.digits));
+    uint64_t sign = join_halves((uint32_t)x.negative << 31, 0);
+    return double_from(sign | (double_field(x.exponent) + round_to_53_bits(x.digits)));
 }
 
 uint64_t __to_fixed(real x, int places)

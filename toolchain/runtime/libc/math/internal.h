@@ -36,12 +36,13 @@ double __domain_error(void), __pole_error(bool negative);
 real __from_double(double), __from_long(long);
 double __to_double(real); /* sets errno on overflow and underflow */
 
-static inline real add(real a, real b) { return __add_real(a, b); }
-static inline real multiply(real a, real b) { return __multiply_real(a, b); }
-static inline real divide(real a, real b) { return __divide_real(a, b); }
+#define add(a, b) __add_real(a, b)
+#define subtract(a, b) __add_real(a, negate(b))
+#define multiply(a, b) __multiply_real(a, b)
+#define divide(a, b) __divide_real(a, b)
+
 static inline real with_sign(real x, bool negative) { return (real){x.digits, x.exponent, negative}; }
 static inline real negate(real x) { return with_sign(x, !x.negative); }
-static inline real subtract(real a, real b) { return add(a, negate(b)); }
 static inline real scale(real x, int twos) { return (real){x.digits, x.exponent + twos, x.negative}; }
 
 /* The low 64 bits of x * 2^places, in two's complement. */

@@ -11,6 +11,12 @@ static bool is_normal(uint32_t bits)
     return (bits & ~FLOAT_SIGN) - FLOAT_HIDDEN < FLOAT_INFINITY - FLOAT_HIDDEN;
 }
 
+static float domain_error(void)
+{
+    errno = EDOM;
+    return NAN;
+}
+
 /* digits * 2^-places, which must be zero or normal. */
 static float to_float(uint32_t digits, int places, bool negative)
 {
@@ -73,10 +79,7 @@ static float sine(uint32_t bits, unsigned quarters)
 /* For zero, a subnormal, an infinity or NaN. */
 static float sine_of_special(float x)
 {
-    if ((float_bits(x) & ~FLOAT_SIGN) != FLOAT_INFINITY)
-        return x;
-    errno = EDOM;
-    return NAN;
+    return (float_bits(x) & ~FLOAT_SIGN) == FLOAT_INFINITY ? domain_error() : x;
 }
 
 float sinf(float x)
@@ -162,25 +165,48 @@ float expf(float x)
     return scalbnf(to_float(0x80000000 + rest / 2, 31, false), twos >> 32);
 }
 
+/* The 24 digits of a positive number, normal or not, and the exponent of the first of them. */
+static inline uint32_t unpack(uint32_t bits, int *exponent)
+{
+    int shift = bits < FLOAT_HIDDEN ? __builtin_clzl(bits) - 8 : 0;
+    *exponent = float_exponent(bits << shift) - shift;
+    return float_digits(bits << shift) >> 8;
+}
+
+/* Long division, as many digits at a time as fit beside the remainder. */
+float fmodf(float x, float y)
+{
+    uint32_t dividend = float_bits(x) & ~FLOAT_SIGN, divisor = float_bits(y) & ~FLOAT_SIGN;
+    if (dividend > FLOAT_INFINITY || divisor > FLOAT_INFINITY)
+        return NAN;
+    if (dividend == FLOAT_INFINITY || divisor == 0)
+        return domain_error();
+    if (dividend < divisor)
+        return x;
+    int exponent, goal;
+    uint32_t rest = unpack(dividend, &exponent);
+    divisor = unpack(divisor, &goal);
+    for (; exponent - goal > 8; exponent -= 8)
+        rest = (rest << 8) % divisor;
+    rest = (rest << (exponent - goal)) % divisor;
+    return scalbnf(to_float(rest, FLOAT_FRACTION_BITS, float_bits(x) >> 31), goal);
+}
+
 float logf(float x)
 {
     uint32_t bits = float_bits(x);
-    if (bits << 1 == 0)
-        return errno = ERANGE, -INFINITY;
-    if (bits > FLOAT_SIGN && bits <= (FLOAT_SIGN | FLOAT_INFINITY))
-        return errno = EDOM, NAN;
-    if (bits >= FLOAT_INFINITY)
-        return x;
-    int twos = 0;
-    if (bits < FLOAT_HIDDEN) {
-        twos = 8 - __builtin_clzl(bits);
-        bits <<= -twos;
+    if (bits << 1 == 0) {
+        errno = ERANGE;
+        return -INFINITY;
     }
+    if (bits >= FLOAT_INFINITY)
+        return bits > FLOAT_SIGN && bits <= (FLOAT_SIGN | FLOAT_INFINITY) ? domain_error() : x;
 
     /* x = 2^twos m with m near 1, and ln m = 2 atanh((m - 1) / (m + 1)). */
-    uint32_t m = float_digits(bits) >> 1, one = 0x40000000;
+    int twos;
+    uint32_t m = unpack(bits, &twos) << 7, one = 0x40000000;
     bool is_high = m > 0x5A82799A; /* sqrt(2) */
-    twos += float_exponent(bits) + is_high;
+    twos += is_high;
     m >>= is_high;
     uint32_t distance = is_high ? one - m : m - one, sum = m + one, digits = 0;
     int places = 32;

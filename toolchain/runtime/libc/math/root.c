@@ -22,31 +22,40 @@ uint32_t __integer_root(uint64_t n)
     return root;
 }
 
-/* The result may be 1 too high in its last digit. */
+/* The digits of the root of a real, perhaps 1 too high. An odd exponent doubles the number. */
+static inline uint64_t root_digits(uint64_t digits, bool is_odd)
+{
+    uint64_t n = is_odd ? digits : digits >> 1;
+    uint32_t root = __integer_root(n);
+    uint64_t rest = (n - multiply_32(root, root)) << 31 | (is_odd ? 0 : (digits & 1) << 30);
+    if (high_half(rest) >= root)
+        return join_halves(root, UINT32_MAX);
+    return join_halves(root, __divide_64_by_32(high_half(rest), rest, root));
+}
+
 real __sqrt_real(real x)
 {
-    if (x.digits == 0)
-        return x;
-    bool is_odd = x.exponent & 1;
-    uint64_t n = is_odd ? x.digits : x.digits >> 1;
-    uint32_t root = __integer_root(n);
-    uint64_t rest = (n - multiply_32(root, root)) << 31 | (is_odd ? 0 : (x.digits & 1) << 30);
-    uint32_t step = high_half(rest) < root ? (uint32_t)__divide_64_by_32(high_half(rest), rest, root) : UINT32_MAX;
-    return (real){join_halves(root, step), x.exponent >> 1, false};
+    return x.digits == 0 ? x : (real){root_digits(x.digits, x.exponent & 1), x.exponent >> 1, false};
 }
 
 double sqrt(double x)
 {
-    if (double_bits(x) - 1 >= DOUBLE_INFINITY - 1)
-        return x < 0 ? __domain_error() : x;
-    real square = __from_double(x), root = __sqrt_real(square);
+    uint64_t bits = double_bits(x);
+    if (bits - 1 >= DOUBLE_INFINITY - 1)
+        return is_negative(x) && !is_zero(x) && !is_nan(x) ? __domain_error() : x;
+    int exponent = double_exponent(bits);
+    uint64_t square = double_digits(bits);
+    if (exponent == -DOUBLE_BIAS) {
+        int zeros = __builtin_clzll(bits);
+        square = bits << zeros;
+        exponent += 12 - zeros;
+    }
 
     /* Take 54 digits, and lower them if their square is too large. The difference is so small that
      * its low 64 bits tell. No root lies exactly halfway, so the 54th digit decides the rounding. */
-    uint64_t digits = root.digits >> 10;
-    digits -= (int64_t)((square.digits << (43 + (square.exponent & 1))) - digits * digits) < 0;
-    root.digits = digits << 10 | 1;
-    return __to_double(root);
+    uint64_t root = root_digits(square, exponent & 1) >> 10;
+    root -= (int64_t)((square << (43 + (exponent & 1))) - root * root) < 0;
+    return double_from(double_field(exponent >> 1) + ((root + 1) >> 1));
 }
 
 float sqrtf(float x)
@@ -56,8 +65,7 @@ float sqrtf(float x)
         return bits << 1 == 0 ? x : (float)sqrt(x);
     int exponent = float_exponent(bits);
     uint32_t root = __integer_root(join_halves(float_digits(bits) >> (~exponent & 1), 0));
-    uint32_t field = (exponent >> 1) + FLOAT_BIAS - 1;
-    return float_from((field << FLOAT_FRACTION_BITS) + (((root >> 7) + 1) >> 1));
+    return float_from(float_field(exponent >> 1) + (((root >> 7) + 1) >> 1));
 }
 
 double hypot(double x, double y)

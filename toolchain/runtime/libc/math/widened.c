@@ -15,7 +15,7 @@ ONE_ARGUMENT(asinh) ONE_ARGUMENT(acosh) ONE_ARGUMENT(atanh)
 ONE_ARGUMENT(exp2) ONE_ARGUMENT(expm1) ONE_ARGUMENT(cbrt)
 ONE_ARGUMENT(log2) ONE_ARGUMENT(log10) ONE_ARGUMENT(log1p)
 ONE_ARGUMENT(erf) ONE_ARGUMENT(erfc) ONE_ARGUMENT(lgamma) ONE_ARGUMENT(tgamma)
-TWO_ARGUMENTS(pow) TWO_ARGUMENTS(hypot) TWO_ARGUMENTS(fmod) TWO_ARGUMENTS(remainder)
+TWO_ARGUMENTS(pow) TWO_ARGUMENTS(hypot) TWO_ARGUMENTS(remainder)
 
 float remquof(float x, float y, int *quotient)
 {

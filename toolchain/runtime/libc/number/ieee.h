@@ -49,6 +49,18 @@ static inline int double_exponent(uint64_t bits)
 static inline uint32_t float_digits(uint32_t bits) { return bits << 8 | FLOAT_SIGN; }
 static inline uint64_t double_digits(uint64_t bits) { return bits << 11 | DOUBLE_SIGN; }
 
+/* To pack a number, add its digits to this. The field is one too low: the hidden bit makes up the
+ * difference, and a carry out of rounding moves the exponent on by itself. */
+static inline uint32_t float_field(int exponent)
+{
+    return (uint32_t)(exponent + FLOAT_BIAS - 1) << FLOAT_FRACTION_BITS;
+}
+
+static inline uint64_t double_field(int exponent)
+{
+    return (uint64_t)((uint32_t)(exponent + DOUBLE_BIAS - 1) << (DOUBLE_FRACTION_BITS - 32)) << 32;
+}
+
 /* Drops a double's 11 spare digits, rounding to nearest and ties to even. */
 static inline uint64_t round_to_53_bits(uint64_t digits)
 {

@@ -17,16 +17,13 @@ int fflush(FILE *stream)
     return EOF;
 }
 
-/* Each file keeps its own buffer. A line-buffered one is simply written at once. */
+/* Each file keeps its own buffer. */
 int setvbuf(FILE *stream, char *buffer, int mode, size_t size)
 {
     (void)buffer, (void)size;
-    if (mode == _IOFBF)
-        stream->flags &= ~STREAM_UNBUFFERED;
-    else if (mode == _IOLBF || mode == _IONBF)
-        stream->flags |= STREAM_UNBUFFERED;
-    else
+    if (mode != _IOFBF && mode != _IOLBF && mode != _IONBF)
         return -1;
+    stream->buffering = mode;
     return 0;
 }
 

@@ -68,7 +68,8 @@ static bool write_file(FILE *stream, const char *bytes, size_t count)
         errno = EBADF;
         return false;
     }
-    bool unbuffered = stream->flags & STREAM_UNBUFFERED || count >= BUFSIZ;
+    bool unbuffered = stream->buffering == _IONBF || count >= BUFSIZ ||
+                      (stream->buffering == _IOLBF && memchr(bytes, '\n', count));
     bool must_flush = unbuffered || stream->next != stream->end || file->unwritten + count > BUFSIZ;
     if (must_flush && !flush_file(stream))
         return false;

@@ -45,23 +45,39 @@ void __end_field(struct printer *printer)
         __print_run(printer, ' ', printer->width);
 }
 
+static void print_field(struct printer *printer, const char *prefix, int zeros, const char *text, size_t length)
+{
+    bool is_plain = printer->width == 0 && !*prefix && zeros == 0;
+    if (!is_plain) {
+        __begin_field(printer, prefix, zeros + length);
+        __print_run(printer, '0', zeros);
+    }
+    __print_bytes(printer, text, length);
+    if (!is_plain)
+        __end_field(printer);
+}
+
+static inline char digit_for(unsigned digit, char ten)
+{
+    return digit < 10 ? '0' + digit : ten + digit - 10;
+}
+
 /* Writes digits backwards from `end`; zero has none. The CPU divides at most 32 bits, so a longer
  * number is divided in pieces, as on paper. */
 static char *write_digits(char *end, uint64_t value, unsigned base, char ten)
 {
     uint32_t high = value >> 32, low = value;
-    while (high | low) {
-        uint32_t upper = 0;
-        if (high) {
-            upper = high % base << 16 | low >> 16;
-            high /= base;
-            low = upper % base << 16 | (low & 0xFFFF);
-            upper = upper / base << 16;
-        }
+    while (high != 0) {
+        uint32_t upper = high % base << 16 | low >> 16;
+        uint32_t lower = upper % base << 16 | (low & 0xFFFF);
+        *--end = digit_for(lower % base, ten);
+        high /= base;
+        low = upper / base << 16 | lower / base;
+    }
+    while (low != 0) {
         uint32_t quotient = low / base;
-        unsigned digit = (unsigned)low - (unsigned)quotient * base;
-        low = upper | quotient;
-        *--end = digit < 10 ? '0' + digit : ten + digit - 10;
+        *--end = digit_for((unsigned)low - (unsigned)quotient * base, ten);
+        low = quotient;
     }
     return end;
 }
@@ -106,17 +122,7 @@ static void print_integer(struct printer *printer, unsigned base, const char *ra
     if (printer->flags & FLAG_ALTERNATE && base == 8 && least <= length)
         least = length + 1;
 
-    __begin_field(printer, prefix, least > length ? least : length);
-    __print_run(printer, '0', least - length);
-    __print_bytes(printer, end - length, length);
-    __end_field(printer);
-}
-
-static void print_text(struct printer *printer, const char *text, size_t length)
-{
-    __begin_field(printer, "", length);
-    __print_bytes(printer, text, length);
-    __end_field(printer);
+    print_field(printer, prefix, least > length ? least - length : 0, end - length, length);
 }
 
 /* The precision counts bytes of UTF-8, and never cuts a character. */
@@ -148,7 +154,7 @@ static void print_string(struct printer *printer)
     }
     if (!text)
         text = "(null)";
-    print_text(printer, text, strnlen(text, limit));
+    print_field(printer, "", 0, text, strnlen(text, limit));
 }
 
 static void print_character(struct printer *printer)
@@ -160,7 +166,7 @@ static void print_character(struct printer *printer)
     else
         bytes[0] = va_arg(printer->arguments, int);
     printer->failed |= count == 0;
-    print_text(printer, bytes, count);
+    print_field(printer, "", 0, bytes, count);
 }
 
 void __print_directive(struct printer *printer)
@@ -223,9 +229,9 @@ static unsigned char flag_for(char c)
     }
 }
 
-const char *__parse_directive(struct printer *printer, const char *format)
+/* Flags, width and precision. */
+static const char *parse_layout(struct printer *printer, const char *format)
 {
-    printer->flags = 0;
     for (unsigned char flag; (flag = flag_for(*format)); format++)
         printer->flags |= flag;
 
@@ -235,11 +241,20 @@ const char *__parse_directive(struct printer *printer, const char *format)
         printer->flags |= FLAG_LEFT;
     }
 
-    printer->precision = -1;
     if (*format == '.') {
         format++;
         printer->precision = parse_number(printer, &format);
     }
+    return format;
+}
+
+const char *__parse_directive(struct printer *printer, const char *format)
+{
+    printer->flags = 0;
+    printer->width = 0;
+    printer->precision = -1;
+    if (*format < 'A') /* most directives go straight to their letters */
+        format = parse_layout(printer, format);
 
     printer->size = 0;
     for (unsigned char size; (size = apply_length(*format, printer->size)); format++)

@@ -17,13 +17,14 @@ struct stream_driver {
     bool (*flush)(FILE *);
 };
 
-enum { STREAM_END = 1, STREAM_ERROR = 2, STREAM_UNBUFFERED = 4 };
+enum { STREAM_END = 1, STREAM_ERROR = 2 };
 
 struct __stream {
     const struct stream_driver *driver;
     void *state;                     /* the driver's own */
     const unsigned char *next, *end; /* input that the driver has fetched and nobody has read */
     unsigned char flags;
+    unsigned char buffering;         /* as setvbuf takes it */
     signed char orientation;         /* as fwide returns it */
     unsigned char pushed;            /* how many bytes ungetc has put back */
     unsigned char pushback[4];       /* room for one whole UTF-8 character */

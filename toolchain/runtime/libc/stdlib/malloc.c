@@ -6,8 +6,9 @@
  * that is handed out by moving one pointer.
  *
  * Most programs free and allocate the same few small sizes over and over. So a small block is not
- * merged at once: it stays marked as used, on a quick list for its exact size. The quick lists are
- * emptied into the bins before a large request takes from the top, and before any request fails. */
+ * merged at once: it stays marked as used, on a quick list for its exact size. New small blocks are
+ * cut one after another from a stock, which is marked as used too. Both go back into the bins
+ * before a large request takes from the top, and before any request fails. */
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -26,10 +27,12 @@ enum { FREE = 1, PREVIOUS_FREE = 2 };
 #define GRAIN sizeof(size_t)
 #define SMALLEST (sizeof(struct block) + sizeof(size_t))
 #define LARGEST_QUICK 128
+#define STOCK_SIZE 2048
 #define LARGEST_REQUEST 0x1000000UL
 #define BIN_COUNT 32
 
 static struct block *quick[LARGEST_QUICK / GRAIN + 1];
+static struct block *stock;
 static struct block *bins[BIN_COUNT];
 static uint32_t filled_bins;
 static char *top, *top_end;
@@ -112,16 +115,20 @@ static void release(struct block *block)
     add_to_bin(block, size);
 }
 
+/* Makes two blocks in use out of one, and returns the second. */
+static struct block *split(struct block *block, size_t size)
+{
+    struct block *rest = at_offset(block, size);
+    rest->tag = size_of(block) - size;
+    block->tag -= rest->tag;
+    return rest;
+}
+
 /* Cuts a block in use down to `size`, if what is left over can stand as a block. */
 static void trim(struct block *block, size_t size)
 {
-    size_t spare = size_of(block) - size;
-    if (spare >= SMALLEST) {
-        struct block *rest = at_offset(block, size);
-        block->tag -= spare;
-        rest->tag = spare;
-        release(rest);
-    }
+    if (size_of(block) >= size + SMALLEST)
+        release(split(block, size));
 }
 
 static void mark_used(struct block *block)
@@ -147,7 +154,6 @@ static struct block *take_from_bins(size_t size, size_t tries)
         block = bins[__builtin_ctzl(later)];
     }
     mark_used(block);
-    trim(block, size);
     return block;
 }
 
@@ -161,8 +167,16 @@ static struct block *take_from_top(size_t size)
     return block;
 }
 
-static void empty_quick_lists(void)
+static void release_stock(void)
 {
+    if (stock)
+        release(stock);
+    stock = NULL;
+}
+
+static void release_small_blocks(void)
+{
+    release_stock();
     for (struct block **list = quick; list != quick + sizeof quick / sizeof *quick; list++)
         while (*list) {
             struct block *block = *list;
@@ -190,25 +204,36 @@ static void open_heap(void)
     }
 }
 
+/* A block in use, of at least this size. */
+static struct block *find_block(size_t size)
+{
+    if (!top)
+        open_heap();
+    if (size <= LARGEST_QUICK)
+        release_stock();
+    struct block *block = take_from_bins(size, 4);
+    if (block || (size <= LARGEST_QUICK && (block = take_from_top(STOCK_SIZE))))
+        return block;
+    release_small_blocks();
+    if ((block = take_from_bins(size, 4)) || (block = take_from_top(size)))
+        return block;
+    return take_from_bins(size, SIZE_MAX);
+}
+
 /* Kept out of malloc, so that its common paths save no registers. */
 __attribute__((__noinline__)) static void *allocate(size_t request)
 {
-    if (request <= LARGEST_REQUEST) {
-        if (!top)
-            open_heap();
-        size_t size = block_size_for(request);
-        struct block *block = take_from_bins(size, 4);
-        if (!block && size <= LARGEST_QUICK)
-            block = take_from_top(size);
-        if (!block) {
-            empty_quick_lists();
-            block = take_from_bins(size, 4);
-        }
-        if (block || (block = take_from_top(size)) || (block = take_from_bins(size, SIZE_MAX)))
-            return &block->next;
+    size_t size = block_size_for(request);
+    struct block *block = request <= LARGEST_REQUEST ? find_block(size) : NULL;
+    if (!block) {
+        errno = ENOMEM;
+        return NULL;
     }
-    errno = ENOMEM;
-    return NULL;
+    if (size <= LARGEST_QUICK && size_of(block) >= size + SMALLEST)
+        stock = split(block, size);
+    else
+        trim(block, size);
+    return &block->next;
 }
 
 void *malloc(size_t request)
@@ -220,8 +245,11 @@ void *malloc(size_t request)
             quick[size / GRAIN] = block->next;
             return &block->next;
         }
-        if (!filled_bins && (block = take_from_top(size)))
+        block = stock;
+        if (block && size_of(block) >= size + SMALLEST) {
+            stock = split(block, size);
             return &block->next;
+        }
     }
     return allocate(request);
 }
@@ -297,9 +325,7 @@ void *aligned_alloc(size_t alignment, size_t request)
     if (!data)
         return NULL;
     size_t skipped = SMALLEST + (-((uintptr_t)data + SMALLEST) & (alignment - 1));
-    struct block *front = block_of(data), *block = at_offset(front, skipped);
-    block->tag = size_of(front) - skipped;
-    front->tag -= block->tag;
+    struct block *front = block_of(data), *block = split(front, skipped);
     release(front);
     trim(block, size);
     return &block->next;

@@ -63,8 +63,11 @@ static void buffering(void)
     assert(fputs("flushed", writer) >= 0 && fflush(NULL) == 0 && fread(text, 1, 99, reader) == 7);
     assert(setvbuf(writer, NULL, _IONBF, 0) == 0 && putc(' ', writer) == ' ');
     clearerr(reader);
-    assert(getc(reader) == ' ' && setvbuf(writer, NULL, _IOFBF, 0) == 0);
-    fputs("at exit", writer);
+    assert(getc(reader) == ' ' && setvbuf(writer, NULL, _IOLBF, 0) == 0);
+    assert(fputs("by", writer) >= 0 && getc(reader) == EOF && fputs(" line\n", writer) >= 0);
+    clearerr(reader);
+    assert(fread(text, 1, 99, reader) == 8);
+    fputs("and at exit", writer);
 }
 
 int main(void)
