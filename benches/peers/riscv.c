@@ -1,4 +1,4 @@
-/* What picolibc needs from a system, for qemu-riscv32 or, with -DBARE, for QEMU's "virt" board. */
+/* What picolibc needs from a system, for qemu-riscv32 or, with -DON_VIRT_BOARD, for QEMU's "virt" board. */
 #include <picolibc.h>
 #include <picotls.h>
 #include <stdint.h>
@@ -8,7 +8,7 @@
 
 int main(int argc, char **argv);
 
-#ifdef BARE
+#ifdef ON_VIRT_BOARD
 static void emit(const char *bytes, size_t count)
 {
     while (count--)
@@ -88,7 +88,7 @@ extern char __tls_base[];
 __attribute__((used)) static void start(void)
 {
     static char *arguments[] = {"program", NULL};
-#ifdef BARE
+#ifdef ON_VIRT_BOARD
     instructions_at_start = instructions();
 #endif
     _set_tls(__tls_base);

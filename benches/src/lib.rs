@@ -1,1 +1,0 @@
-//! Benchmarks of sd8516 and its comparison with peers.
