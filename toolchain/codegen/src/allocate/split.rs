@@ -314,15 +314,26 @@ impl Assigner<'_> {
                 *cost = 0.0;
             }
         }
+        let useful = |units: Units| {
+            atoms.iter().zip(&taken).any(|(atom, taken)| atom.loads > 0.0 && taken & units == 0)
+        };
+        let mut candidates: Vec<_> = class
+            .registers()
+            .filter(|&unit| class.at(unit) & self.function.reserved == 0 && useful(class.at(unit)))
+            .collect();
+        candidates.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
         let mut best: Option<Region> = None;
-        for register in
-            class.registers().filter(|&register| class.at(register) & self.function.reserved == 0)
-        {
-            let is_blocked = |atom: usize| taken[atom] & class.at(register) != 0;
-            if (0..atoms.len()).all(|atom| atoms[atom].loads == 0.0 || is_blocked(atom)) {
+        for (rank, &register) in candidates.iter().enumerate() {
+            // A register cannot beat a preferred one that is free wherever it is.
+            let units = class.at(register);
+            let outdoes = |&other: &Unit| {
+                taken.iter().all(|taken| taken & class.at(other) == 0 || taken & units != 0)
+            };
+            if candidates[..rank].iter().any(outdoes) {
                 continue;
             }
-            let (inside, benefit) = grow_region(atoms, &links, &entry_cost, is_blocked);
+            let (inside, benefit) =
+                grow_region(atoms, &links, &entry_cost, |atom| taken[atom] & units != 0);
             let score = scores[register as usize];
             let benefit = benefit + if score < 0.0 { score } else { score * 0.01 };
             if inside.contains(&true) && benefit > best.as_ref().map_or(0.0, |best| best.benefit) {

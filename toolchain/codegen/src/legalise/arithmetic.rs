@@ -20,17 +20,17 @@ enum Step {
     Negate,
 }
 
-/// The cheapest steps that make `factor` from 1, if some cost less than `limit`.
+/// The cheapest steps that make `factor` from 1, if some cost less than `limit`. A shift or subtraction costs `plain`.
 fn plan_multiplication(
     factor: u32,
     class: Class,
-    goal: Goal,
+    (plain, lea): (u32, u32),
     limit: u32,
 ) -> Option<(u32, Vec<Step>)> {
     if factor == 1 {
         return Some((0, Vec::new()));
     }
-    let (plain, lea) = (cost::of(Sub, class, None, goal), cost::scaled_add(class, goal));
+
     if factor == 0 || limit <= plain {
         return None;
     }
@@ -57,7 +57,7 @@ fn plan_multiplication(
     }
     let plans = last_steps.into_iter().filter(|&(.., cost)| cost < limit).filter_map(
         |(step, rest, cost)| {
-            let (before, mut steps) = plan_multiplication(rest, class, goal, limit - cost)?;
+            let (before, mut steps) = plan_multiplication(rest, class, (plain, lea), limit - cost)?;
             steps.push(step);
             Some((before + cost, steps))
         },
@@ -86,12 +86,8 @@ impl Legaliser<'_, '_> {
             (a, b) = (b, a);
         }
         let plan = build.function.number(b).and_then(|factor| {
-            plan_multiplication(
-                factor,
-                class,
-                self.goal,
-                cost::of(Mul, class, Some(factor), self.goal),
-            )
+            let steps = (cost::of(Sub, class, None, self.goal), cost::scaled_add(class, self.goal));
+            plan_multiplication(factor, class, steps, cost::of(Mul, class, Some(factor), self.goal))
         });
         let Some((_, steps)) = plan else { return build.binary(Mul, a, b) };
         steps.into_iter().fold(a, |product, step| match step {
