@@ -4,6 +4,7 @@
 //! meaning is written once, in `semantics`, over a data path: the interpreter's computes values, and the
 //! translator's builds Cranelift IR. Both give the same state in the same cycle.
 
+mod block;
 mod bus;
 mod cpu;
 mod engine;

@@ -1,7 +1,7 @@
 //! The address space, and the one test that every store makes.
 //!
 //! A load is a mask and a move. A store also tests the byte of its 64-byte line in a table. A line is *open*
-//! when nothing needs to know of a store that starts in it, even one that reaches into the next line. Every
+//! when nothing needs to know of a store that starts in it, even one that reaches through the next line. Every
 //! other store takes the slow way, which looks at the watch flags of each byte. Lines start closed, so the
 //! slow way also learns which chunks were ever written, and nothing has to visit all 16 MiB.
 
@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use sd8516_isa::{ADDRESS_MASK, GUARDED_BYTES, Width};
 
+use crate::block::{Block, zeroed_block};
 use crate::cpu::{read_le, write_le};
 
 pub const ADDRESS_SPACE: u32 = ADDRESS_MASK + 1;
@@ -19,14 +20,17 @@ pub const CHUNK_BYTES: u32 = 4096;
 
 pub(crate) const LINE_BYTES: u32 = 64;
 
-/// How far a store can reach past the line in which it starts.
-const OVERHANG: u32 = Width::Quad.bytes() - 1;
+/// An open line vouches for this many bytes from any address in it: a burst, or the fields of a small structure.
+pub(crate) const OVERHANG: u32 = 64;
+
+/// Marks bytes that translated code stores to without a test. Watching one makes it stale code.
+const UNTESTED: u8 = 1 << 7;
 
 /// The first bytes appear again after the last, so that a load near the end wraps without a test.
 pub(crate) const MIRROR_BYTES: u32 = GUARDED_BYTES;
 
 /// One allocation holds the line table, the translator's scratch space and the bytes, so that translated code
-/// reaches all three from one host register.
+/// finds all three from one address.
 pub(crate) const BYTES_OFFSET: usize = (ADDRESS_SPACE / LINE_BYTES + CHUNK_BYTES) as usize;
 const BLOCK_BYTES: usize = BYTES_OFFSET + (ADDRESS_SPACE + MIRROR_BYTES) as usize;
 
@@ -51,7 +55,7 @@ struct Chunk {
 }
 
 pub struct Memory {
-    block: Box<[u8; BLOCK_BYTES]>,
+    block: Block<BLOCK_BYTES>,
     watches: Vec<u8>,
     chunks: Vec<Chunk>,
     fitted: u32,
@@ -61,11 +65,6 @@ pub struct Memory {
     unwatched: Range<u32>,
     /// Tells an engine that what it decoded came from another memory.
     pub(crate) identity: u64,
-}
-
-/// Large zeroed allocations come straight from the system, so their pages cost nothing until they are used.
-pub(crate) fn zeroed<T: Copy + Default, const N: usize>() -> Box<[T; N]> {
-    vec![T::default(); N].try_into().ok().expect("the length is N")
 }
 
 /// The one or two ranges that `length` bytes from `address` cover, since addresses wrap.
@@ -91,7 +90,7 @@ impl Memory {
     pub fn new(fitted: u32) -> Memory {
         static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1);
         Memory {
-            block: zeroed(),
+            block: zeroed_block(),
             watches: vec![0; (ADDRESS_SPACE + LINE_BYTES) as usize],
             chunks: vec![Chunk::default(); (ADDRESS_SPACE / CHUNK_BYTES) as usize],
             fitted: fitted.min(ADDRESS_SPACE).next_multiple_of(CHUNK_BYTES),
@@ -174,7 +173,12 @@ impl Memory {
     /// Sets `watch` on `range`, which may wrap past the last address.
     pub fn watch(&mut self, range: Range<u32>, watch: Watch) {
         for span in spans(range.start, range.len() as u32) {
-            self.watches[indexes(&span)].iter_mut().for_each(|flags| *flags |= watch.bits());
+            if self.watches_in(&span, Watch::from_bits_retain(UNTESTED)).bits() != 0 {
+                self.stale_code.push(span.clone());
+            }
+            self.watches[indexes(&span)]
+                .iter_mut()
+                .for_each(|flags| *flags = *flags & !UNTESTED | watch.bits());
             for chunk in &mut self.chunks[indexes(&pieces(&span, CHUNK_BYTES))] {
                 chunk.watches |= watch.bits();
             }
@@ -207,9 +211,7 @@ impl Memory {
     #[inline]
     pub(crate) fn burst_if_open(&mut self, address: u32, bytes: &[u8]) -> bool {
         let start = (address & ADDRESS_MASK) as usize;
-        let open = [start, start + bytes.len() - 1]
-            .iter()
-            .all(|end| self.block[end / LINE_BYTES as usize] != 0);
+        let open = self.block[start / LINE_BYTES as usize] != 0;
         if open {
             self.block[BYTES_OFFSET + start..][..bytes.len()].copy_from_slice(bytes);
         }
@@ -254,7 +256,7 @@ impl Memory {
         }
         Watch::from_bits_retain(
             self.watches[indexes(span)].iter().fold(0, |all, flags| all | flags),
-        )
+        ) & wanted
     }
 
     /// Marks the chunks of `span`, which lies in fitted RAM, and opens what it can of their lines.
@@ -287,15 +289,31 @@ impl Memory {
     /// How far from SP an unwatched range is sought, each way.
     const STACK_REACH: u32 = 256 * 1024;
 
-    /// Where the byte at address 0 lies. Translated code also uses what lies before it.
-    pub(crate) fn origin(&mut self) -> *mut u8 {
-        self.block.as_mut_ptr().wrapping_add(BYTES_OFFSET)
+    /// The host address of the byte at address 0. Translated code also uses what lies before it.
+    #[inline]
+    pub(crate) fn origin(&mut self) -> usize {
+        self.block.as_mut_ptr().expose_provenance() + BYTES_OFFSET
     }
 
     /// The last `N` bytes before the origin, which no line of the table uses.
     #[inline]
     pub(crate) fn scratch<const N: usize>(&mut self) -> &mut [u8; N] {
         self.block[..BYTES_OFFSET].last_chunk_mut().expect("the block is longer")
+    }
+
+    /// Whether stores to `span` can go untested until it is reported as stale code.
+    pub(crate) fn spare_from_test(&mut self, span: &Range<u32>) -> bool {
+        let is_plain = span.start >= MIRROR_BYTES
+            && span.end <= self.fitted
+            && self.watches_in(span, Watch::all()).is_empty();
+        if is_plain {
+            self.mark_written(span);
+            self.watches[indexes(span)].fill(UNTESTED);
+            self.chunks[indexes(&pieces(span, CHUNK_BYTES))]
+                .iter_mut()
+                .for_each(|chunk| chunk.watches |= UNTESTED);
+        }
+        is_plain
     }
 
     /// A range around `sp` in which stores need no test at all. It is empty if there is none.
@@ -313,12 +331,12 @@ impl Memory {
         let sp = sp.clamp(start, end);
         let watched_in = |span: Range<u32>| {
             let watched_chunks = pieces(&span, CHUNK_BYTES)
-                .filter(|&number| self.chunks[number as usize].watches != 0);
+                .filter(|&number| self.chunks[number as usize].watches & !UNTESTED != 0);
             watched_chunks
                 .flat_map(move |number| {
                     span.start.max(number * CHUNK_BYTES)..span.end.min((number + 1) * CHUNK_BYTES)
                 })
-                .filter(|&address| self.watches[address as usize] != 0)
+                .filter(|&address| self.watches[address as usize] & !UNTESTED != 0)
         };
         let below = watched_in(start..sp).next_back();
         let window =

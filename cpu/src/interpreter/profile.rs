@@ -3,6 +3,8 @@
 
 /// A jump's target is translated once it has been interpreted this often.
 const HOT_RUNS: u32 = 600;
+/// Code that a region holds is still interpreted around events, but this often only if it lacks an entry.
+const COVERED_RUNS: u32 = 10_000;
 /// An entry that gains nothing is left to the interpreter for this many runs.
 const RESTING_RUNS: u32 = 50_000;
 /// How many bad entries in a row, missing entries or slow stores it takes to act on them.
@@ -40,7 +42,7 @@ impl Profile {
     pub fn cover(&mut self) {
         self.covered = true;
         if !self.is_entry {
-            self.attention_at = u32::MAX;
+            self.attention_at = self.runs.saturating_add(COVERED_RUNS);
         }
     }
 

@@ -6,7 +6,7 @@ use sd8516_isa::{ADDRESS_MASK, Flow, GUARDED_BYTES, MAX_LENGTH, Op, Status, Widt
 
 use super::handlers::{self, Handler};
 use super::profile::Profile;
-use crate::memory::zeroed;
+use crate::block::zeroed;
 use crate::operands::{Operands, Shape, Source, prepare};
 use crate::{Cpu, Memory, Watch};
 

@@ -1,8 +1,8 @@
 //! What translated code and the Rust around it agree on.
 //!
-//! A region is a function of a key, the *origin* (where guest address 0 lies), the budget and the host address of
-//! the guest's SP. It returns the same four, for where it stopped. All other registers cross its edge through the
-//! scratch space just below the origin.
+//! A region is a function of a key and the host address of the guest's SP. It returns the same two, for where it
+//! stopped. The budget stays in Cranelift's pinned register. All other registers cross a region's edge through the
+//! scratch space just below the *origin*, where guest address 0 lies.
 
 use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, Status, Width};
 
@@ -49,8 +49,15 @@ pub(super) const REFUSED: u32 = 1 << 30;
 /// Set as well when the reason is the stack window.
 pub(super) const OUTSIDE_WINDOW: u32 = 1 << 29;
 
-/// Calls a region from Rust: key, origin, budget, SP and the region's code.
-pub(super) type Trampoline = unsafe extern "C" fn(u32, *mut u8, i64, *mut u8, *const u8) -> u32;
+/// The host addresses that are built into translated code.
+#[derive(Clone, Copy)]
+pub(super) struct Addresses {
+    pub origin: usize,
+    pub cells: usize,
+}
+
+/// Calls a region from Rust: key, SP, budget and the region's code.
+pub(super) type Trampoline = unsafe extern "C" fn(u32, usize, i64, usize) -> u32;
 
 /// In the scratch space a flag's byte is 0, 1, or the code of a recipe for it.
 pub(super) fn recipe_code<V>(source: &FlagSource<V>) -> Option<u8> {
@@ -163,11 +170,11 @@ pub(super) extern "C" fn settle(caller: &mut Caller, _: u32, _: u64, _: u32, _: 
 /// Runs translated code from `cpu.ip`, and returns the reason bits of the key at which it stopped.
 ///
 /// # Safety
-/// `trampoline` and `code` must come from the translator, and every region that its cells name must be mapped.
+/// `trampoline` and `code` must have been made for `memory`, and every region that its cells name must be mapped.
 #[allow(unsafe_code)]
 pub(super) unsafe fn enter(
     trampoline: Trampoline,
-    code: *const u8,
+    code: usize,
     cpu: &mut Cpu,
     memory: &mut Memory,
     bus: &mut dyn Bus,
@@ -182,7 +189,7 @@ pub(super) unsafe fn enter(
         last_cycle: cpu.cycles + cycles,
     };
     let caller_address = (&raw mut caller).expose_provenance();
-    let base = caller.memory.origin().addr();
+    let base = caller.memory.origin();
     let space: &mut Scratch = caller.memory.scratch();
     space[..scratch::REGISTERS_END].copy_from_slice(&cpu.registers.0[..scratch::REGISTERS_END]);
     for (place, value) in [
@@ -196,12 +203,11 @@ pub(super) unsafe fn enter(
         write_le(Width::Quad, &mut space[place..], value as u64);
     }
 
-    let (origin, budget) =
-        (caller.memory.origin(), (cycles as i64) << BUDGET_SHIFT | INSTRUCTION_FIELD);
+    let budget = (cycles as i64) << BUDGET_SHIFT | INSTRUCTION_FIELD;
     // SAFETY: translated code reaches only the memory's one allocation: it masks every address to the bytes and
     // their mirror, or has tested it against the stack window, which lies inside them. `caller` outlives the call.
     let key = unsafe {
-        trampoline(Key::of(cpu).0, origin, budget, origin.wrapping_add(cpu.sp() as usize), code)
+        trampoline(Key::of(cpu).0, caller.memory.origin() + cpu.sp() as usize, budget, code)
     };
 
     let space: &mut Scratch = caller.memory.scratch();

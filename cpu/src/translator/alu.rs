@@ -33,7 +33,7 @@ impl Emitter<'_> {
             Term::Constant(width, value) => self.code.ins().iconst(container(width), value as i64),
             Term::Computed(value) => value,
             Term::Sp(depth) => {
-                let from_origin = self.code.ins().isub(self.state.frame, self.state.origin);
+                let from_origin = self.offset(self.state.frame, -self.origin);
                 let frame = self.code.ins().ireduce(I32, from_origin);
                 self.code.ins().iadd_imm_s(frame, i64::from(depth))
             }
@@ -52,9 +52,17 @@ impl Emitter<'_> {
         let ceiling = match self.definition(value) {
             Some(InstructionData::UnaryImm { imm, .. }) => imm.bits() as u64,
             Some(InstructionData::Unary { opcode: Opcode::Uextend, arg }) => of(arg),
+            Some(InstructionData::Load { opcode: Opcode::Uload8, .. }) => u8::MAX.into(),
+            Some(InstructionData::Load { opcode: Opcode::Uload16, .. }) => u16::MAX.into(),
             Some(InstructionData::Binary { opcode, args: [left, right] }) => match opcode {
                 Opcode::Band => of(left).min(of(right)),
                 Opcode::Iadd => of(left).saturating_add(of(right)),
+                Opcode::Ushr => match self.definition(right) {
+                    Some(InstructionData::UnaryImm { imm, .. }) => {
+                        of(left) >> (imm.bits() as u32 % most.count_ones())
+                    }
+                    _ => of(left),
+                },
                 Opcode::Ishl => of(left).saturating_mul(1 << of(right).min(63)),
                 _ => most,
             },
@@ -72,13 +80,21 @@ impl Emitter<'_> {
     }
 
     /// Changes the container.
-    fn convert(&mut self, value: Value, to: Type, signed: bool) -> Value {
+    pub fn convert(&mut self, value: Value, to: Type, signed: bool) -> Value {
         let from = self.code.func.dfg.value_type(value);
         match from.bits().cmp(&to.bits()) {
             std::cmp::Ordering::Equal => value,
             std::cmp::Ordering::Greater => self.code.ins().ireduce(to, value),
             std::cmp::Ordering::Less if signed => self.code.ins().sextend(to, value),
-            std::cmp::Ordering::Less => self.code.ins().uextend(to, value),
+            std::cmp::Ordering::Less => match self.definition(value) {
+                // A narrow load has done this already.
+                Some(InstructionData::Unary { opcode: Opcode::Ireduce, arg })
+                    if self.ceiling(arg, 2) >> from.bits() == 0 =>
+                {
+                    self.convert(arg, to, false)
+                }
+                _ => self.code.ins().uextend(to, value),
+            },
         }
     }
 

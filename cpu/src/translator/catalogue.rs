@@ -57,7 +57,7 @@ impl Catalogue {
     pub fn announce(&mut self, region: &Region, steps: &mut Steps) -> u32 {
         self.last_id = self.last_id.wrapping_add(1);
         let covers: Vec<Key> =
-            region.nodes.iter().filter(|node| !node.inlined).map(|node| node.step.key).collect();
+            region.nodes.iter().filter(|node| !node.is_copy).map(|node| node.step.key).collect();
         for &key in &covers {
             steps.update_profile(key, |profile| profile.cover());
         }

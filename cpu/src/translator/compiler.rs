@@ -10,7 +10,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use memmap2::{Mmap, MmapMut};
 
-use super::abi::scratch;
+use super::abi::{Addresses, scratch};
 use super::plan::Plan;
 use super::region::Region;
 use crate::interpreter::Key;
@@ -20,9 +20,8 @@ fn signature(convention: CallConv, parameters: &[Type], results: &[Type]) -> Sig
     Signature { params: list(parameters), returns: list(results), call_conv: convention }
 }
 
-/// The last three results are in reverse, which on x86-64 leaves each in the register that it came in.
 pub(super) fn region_signature() -> Signature {
-    signature(CallConv::Tail, &[I32, I64, I64, I64], &[I32, I64, I64, I64])
+    signature(CallConv::Tail, &[I32, I64], &[I32, I64])
 }
 
 pub(super) fn helper_signature(isa: &dyn TargetIsa) -> Signature {
@@ -70,12 +69,12 @@ pub(super) struct Compiler {
     isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
-    cells: usize,
+    addresses: Addresses,
 }
 
 impl Compiler {
     /// `None` on a host that Cranelift has no back end for.
-    pub fn new(cells: usize) -> Option<Compiler> {
+    pub fn new(addresses: Addresses) -> Option<Compiler> {
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
         // Tail calls need frame pointers.
@@ -84,15 +83,16 @@ impl Compiler {
             ("enable_verifier", verify),
             ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),
+            ("enable_pinned_reg", "true"),
         ] {
             flags.set(name, value).expect("Cranelift has this setting");
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        Some(Compiler::with_isa(isa, cells))
+        Some(Compiler::with_isa(isa, addresses))
     }
 
-    fn with_isa(isa: OwnedTargetIsa, cells: usize) -> Compiler {
-        Compiler { isa, context: Context::new(), builder: FunctionBuilderContext::new(), cells }
+    fn with_isa(isa: OwnedTargetIsa, addresses: Addresses) -> Compiler {
+        Compiler { isa, context: Context::new(), builder: FunctionBuilderContext::new(), addresses }
     }
 
     pub fn translate(&mut self, id: u32, region: &Region) -> Translation {
@@ -103,7 +103,7 @@ impl Compiler {
             &*self.isa,
             region,
             &plan,
-            self.cells,
+            self.addresses,
         );
         let entries = plan.entries(region).map(|node| region.nodes[node].step.key).collect();
         Translation { id, bytes: self.finish(), entries }
@@ -139,13 +139,17 @@ impl Compiler {
 
     /// See [`super::abi::Trampoline`].
     pub fn trampoline(&mut self) -> Option<Code> {
-        let from_rust = signature(self.isa.default_call_conv(), &[I32, I64, I64, I64, I64], &[I32]);
+        let from_rust = signature(self.isa.default_call_conv(), &[I32, I64, I64, I64], &[I32]);
+        let origin = self.addresses.origin as i64;
         self.small_function(from_rust, |code, parameters| {
             let callee = code.import_signature(region_signature());
-            let call = code.ins().call_indirect(callee, parameters[4], &parameters[..4]);
-            let &[key, sp, budget, origin] = code.inst_results(call) else {
-                unreachable!("regions return four values")
-            };
+            // Cranelift does not save the pinned register, which Rust expects to get back.
+            let saved = code.ins().get_pinned_reg(I64);
+            code.ins().set_pinned_reg(parameters[2]);
+            let call = code.ins().call_indirect(callee, parameters[3], &parameters[..2]);
+            let (key, sp) = (code.inst_results(call)[0], code.inst_results(call)[1]);
+            let (budget, origin) = (code.ins().get_pinned_reg(I64), code.ins().iconst(I64, origin));
+            code.ins().set_pinned_reg(saved);
             for (value, place) in [(budget, scratch::FINAL_BUDGET), (sp, scratch::FINAL_SP)] {
                 code.ins().store(
                     MemFlagsData::new().with_notrap(),
@@ -161,13 +165,13 @@ impl Compiler {
     /// The region of no instructions, which every empty cell names.
     pub fn empty_region(&mut self) -> Option<Code> {
         self.small_function(region_signature(), |code, values| {
-            code.ins().return_(&[values[0], values[3], values[2], values[1]]);
+            code.ins().return_(values);
         })
     }
 
     pub fn in_background(&self) -> Option<Background> {
         let ((requests, inbox), (outbox, results)) = (channel::<(u32, Region)>(), channel());
-        let mut compiler = Compiler::with_isa(self.isa.clone(), self.cells);
+        let mut compiler = Compiler::with_isa(self.isa.clone(), self.addresses);
         let work = move || {
             inbox.iter().try_for_each(|(id, region)| outbox.send(compiler.translate(id, &region)))
         };

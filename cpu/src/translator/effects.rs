@@ -4,6 +4,7 @@ use std::convert::Infallible;
 
 use sd8516_isa::{BURST_BYTES, Status, Width};
 
+use super::view::{Units, flag_unit};
 use crate::Fault;
 use crate::cpu::RegisterFile;
 use crate::interpreter::Step;
@@ -13,19 +14,6 @@ use crate::semantics::{
     TAKEN_CYCLES, execute,
 };
 
-/// A set of the sixteen words, by [`sd8516_isa::Word::unit`], and of the four flags above them.
-pub(super) type Units = u32;
-
-pub(super) const ALL_UNITS: Units = (1 << 20) - 1;
-
-pub(super) const fn flag_unit(flag: Flag) -> Units {
-    1 << (16 + flag as u32)
-}
-
-pub(super) const fn pair_units(pair: usize) -> Units {
-    0b11 << (2 * pair)
-}
-
 /// Whether an access or a move this far from SP is vouched for by the test of the stack window.
 pub(super) const fn is_near_stack(offset: i32) -> bool {
     offset.unsigned_abs() <= 0xFFFF
@@ -34,7 +22,7 @@ pub(super) const fn is_near_stack(offset: i32) -> bool {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Effects {
     pub reads: Units,
-    /// Both halves of each pair that is read as one value.
+    /// Each pair that is read as one value.
     pub reads_whole: Units,
     pub writes: Units,
     /// The instruction may have to leave the region before it runs.
@@ -76,18 +64,11 @@ impl Effects {
     }
 }
 
-/// The words of a view, and those of which it is only a byte.
-fn units(width: Width, place: Place) -> (Units, Units) {
-    if place.at >= RegisterFile::SP {
-        return (0, 0);
-    }
-    let first = 1 << (place.at / 2);
+fn units(width: Width, place: Place) -> Units {
     match width {
-        Width::Byte => (first, first),
-        Width::Word => (first, 0),
-        Width::Far => (first | 1 << (place.bank / 2), 1 << (place.bank / 2)),
-        Width::Long => (first * 0b11, 0),
-        Width::Quad => (first * 0b1111, 0),
+        _ if place.at >= RegisterFile::SP => 0,
+        Width::Far => 0b11 << place.at | 1 << place.bank,
+        _ => ((1 << width.bytes()) - 1) << place.at,
     }
 }
 
@@ -148,7 +129,7 @@ impl DataPath for Effects {
     type Refusal = Infallible;
 
     fn read(&mut self, width: Width, place: Place) -> Known {
-        let read = units(width, place).0 & !self.writes;
+        let read = units(width, place) & !self.writes;
         self.reads |= read;
         if width >= Width::Long {
             self.reads_whole |= read;
@@ -157,9 +138,7 @@ impl DataPath for Effects {
     }
 
     fn write(&mut self, width: Width, place: Place, _: Known) {
-        let (all, partly) = units(width, place);
-        self.reads |= partly & !self.writes;
-        self.writes |= all;
+        self.writes |= units(width, place);
     }
 
     fn flag_source(&mut self, flag: Flag) -> FlagSource<Known> {

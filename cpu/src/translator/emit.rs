@@ -8,15 +8,15 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use sd8516_isa::{ADDRESS_MASK, Op, Width};
 
 use super::CELL_COUNT;
-use super::abi::{BUDGET_SHIFT, OUTSIDE_WINDOW, REFUSED, scratch};
+use super::abi::{Addresses, BUDGET_SHIFT, OUTSIDE_WINDOW, REFUSED, scratch};
 use super::alu::Term;
 use super::compiler::{helper_signature, region_signature};
-use super::effects::ALL_UNITS;
 use super::join::Join;
 use super::path::{Emitter, Spaces};
 use super::plan::{Edge, Plan};
 use super::region::{Region, Target};
 use super::state::State;
+use super::view::ALL_UNITS;
 use crate::interpreter::Key;
 use crate::semantics::{Alu, Binary, Control, Relation, TABLE_CYCLES, TAKEN_CYCLES, execute};
 
@@ -35,10 +35,9 @@ struct RegionEmitter<'a> {
     emitter: Emitter<'a>,
     region: &'a Region,
     plan: &'a Plan,
-    /// The host address of the cells.
-    cells: usize,
+    addresses: Addresses,
     region_signature: SigRef,
-    /// Like every gate, these take a key, the origin, the budget and the host address of SP.
+    /// Like every gate, these take a key and the host address of SP.
     return_block: Block,
     chain_block: Block,
     gates: Vec<Option<Block>>,
@@ -54,14 +53,14 @@ pub(super) fn emit(
     isa: &dyn TargetIsa,
     region: &Region,
     plan: &Plan,
-    cells: usize,
+    addresses: Addresses,
 ) {
     function.signature = region_signature();
     let spaces = Spaces::declare(function);
     let mut code = FunctionBuilder::new(function, context);
     let mut edge_block = || {
         let block = code.create_block();
-        for kind in [I32, I64, I64, I64] {
+        for kind in [I32, I64] {
             code.append_block_param(block, kind);
         }
         block
@@ -70,8 +69,7 @@ pub(super) fn emit(
     let gates = plan.nodes.iter().map(|node| node.has_gate.then(&mut edge_block)).collect();
     let region_signature = code.import_signature(region_signature());
     let helper_signature = code.import_signature(helper_signature(isa));
-    let placeholder = code.block_params(entry)[1];
-    let state = State::in_memory(placeholder, placeholder, placeholder, 0);
+    let state = State::in_memory(code.block_params(entry)[1], 0);
     let mut it = RegionEmitter {
         emitter: Emitter {
             code,
@@ -79,11 +77,14 @@ pub(super) fn emit(
             spaces,
             helper_signature,
             refusal: None,
+            origin: addresses.origin as i64,
             stores_slowly: false,
+            may_refuse: true,
+            computed_cost: None,
         },
         region,
         plan,
-        cells,
+        addresses,
         region_signature,
         return_block,
         chain_block,
@@ -102,16 +103,16 @@ pub(super) fn emit(
     it.emitter.code.finalize(isa.frontend_config());
 }
 
-fn arguments(values: [Value; 4]) -> [BlockArg; 4] {
+fn arguments(values: [Value; 2]) -> [BlockArg; 2] {
     values.map(BlockArg::from)
 }
 
 impl RegionEmitter<'_> {
-    fn open(&mut self, block: Block) -> [Value; 4] {
+    fn open(&mut self, block: Block) -> [Value; 2] {
         self.emitter.code.switch_to_block(block);
-        let values: [Value; 4] =
-            self.emitter.code.block_params(block).try_into().expect("it has four parameters");
-        self.emitter.state = State::in_memory(values[1], values[2], values[3], 0);
+        let values: [Value; 2] =
+            self.emitter.code.block_params(block).try_into().expect("it has two parameters");
+        self.emitter.state = State::in_memory(values[1], 0);
         values
     }
 
@@ -132,17 +133,19 @@ impl RegionEmitter<'_> {
                 REFUSED,
             );
         }
-        let root = self.region.nodes[0].step.key;
-        let is_root =
-            self.emitter.code.ins().icmp_imm_u(IntCC::Equal, values[0], i64::from(root.0));
+        let mut entries = self.plan.entries(self.region);
+        let first = entries.next().expect("the root or a loop around it is an entry");
+        let root = self.region.nodes[first].step.key;
+        let is_other =
+            self.emitter.code.ins().icmp_imm_u(IntCC::NotEqual, values[0], i64::from(root.0));
         let (others, unknown) = (self.emitter.cold_block(), self.emitter.cold_block());
         let gate = |it: &Self, node: usize| it.gates[node].expect("entries have gates");
-        let root_gate = gate(self, 0);
-        self.emitter.code.ins().brif(is_root, root_gate, &arguments(values), others, &[]);
+        let root_gate = gate(self, first);
+        self.emitter.code.ins().brif(is_other, others, &[], root_gate, &arguments(values));
 
         let mut switch = Switch::new();
         let mut jumps = vec![(unknown, self.return_block)];
-        for node in self.plan.entries(self.region).skip(1) {
+        for node in entries {
             let block = self.emitter.cold_block();
             switch.set_entry(self.region.nodes[node].step.key.0.into(), block);
             jumps.push((block, gate(self, node)));
@@ -156,8 +159,8 @@ impl RegionEmitter<'_> {
     }
 
     /// Returns `values`, with `reason` in the key, unless `condition` holds.
-    fn require(&mut self, condition: Value, mut values: [Value; 4], reason: u32) {
-        let (failed, next) = (self.emitter.cold_block(), self.emitter.code.create_block());
+    fn require(&mut self, condition: Value, mut values: [Value; 2], reason: u32) {
+        let (failed, next) = (self.emitter.cold_block(), self.emitter.block());
         self.emitter.code.ins().brif(condition, next, &[], failed, &[]);
         self.emitter.code.switch_to_block(failed);
         values[0] = self.emitter.code.ins().bor_imm_u(values[0], i64::from(reason));
@@ -170,7 +173,7 @@ impl RegionEmitter<'_> {
         relation: IntCC,
         value: Value,
         bound: usize,
-        values: [Value; 4],
+        values: [Value; 2],
         reason: u32,
     ) {
         let bound = self.emitter.load_scratch(Width::Quad, bound);
@@ -179,38 +182,43 @@ impl RegionEmitter<'_> {
         self.require(within, values, reason);
     }
 
-    fn has_budget_for(&mut self, node: usize) -> Value {
+    fn has_budget_for(&mut self, node: usize, known: Option<Value>) -> Value {
         let need = i64::from(self.plan.nodes[node].need) << BUDGET_SHIFT;
-        let state = self.emitter.state;
+        let budget = known.unwrap_or_else(|| self.emitter.code.ins().get_pinned_reg(I64));
         self.emitter.code.ins().icmp_imm_s(
             IntCC::SignedGreaterThanOrEqual,
-            state.budget,
-            need + state.spent,
+            budget,
+            need + self.emitter.state.spent,
         )
     }
 
     fn gate(&mut self, node: usize, block: Block) {
         let plan = &self.plan.nodes[node];
         let mut values = self.open(block);
+        // Only the root and the returns from calls are entered in the normal run of things.
+        if node != 0 && !plan.follows_gated_edge {
+            self.emitter.code.set_cold_block(block);
+            self.emitter.state.cold = true;
+        }
         values[0] = self.key_value(self.region.nodes[node].step.key.0);
-        let has_budget = self.has_budget_for(node);
+        let has_budget = self.has_budget_for(node, None);
         self.require(has_budget, values, REFUSED);
         if let Some((low, high)) = plan.stack_reach {
             for (relation, offset, bound) in [
                 (IntCC::UnsignedGreaterThanOrEqual, low, scratch::WINDOW_START),
                 (IntCC::UnsignedLessThanOrEqual, high, scratch::WINDOW_END),
             ] {
-                let end = self.emitter.offset(values[3], (offset - plan.depth).into());
+                let end = self.emitter.offset(values[1], (offset - plan.depth).into());
                 self.require_bound(relation, end, bound, values, REFUSED | OUTSIDE_WINDOW);
             }
         }
-        self.emitter.state.frame = self.emitter.offset(values[3], (-plan.depth).into());
+        self.emitter.state.frame = self.emitter.offset(values[1], (-plan.depth).into());
         self.emitter.state.depth = plan.depth;
         self.arrive_later(node, 0);
     }
 
     fn arrive_later(&mut self, node: usize, runs: u32) {
-        let block = self.emitter.code.create_block();
+        let block = self.emitter.block();
         self.emitter.code.ins().jump(block, &[]);
         self.arrivals[node].push(Arrival { block: Some(block), state: self.emitter.state, runs });
     }
@@ -233,10 +241,16 @@ impl RegionEmitter<'_> {
         };
         for arrival in &arrivals {
             self.resume(arrival);
-            join.arrive(&mut self.emitter);
+            let arguments = join.prepare_arrival(&mut self.emitter);
+            self.emitter.charge_down_to(join.state.spent);
+            self.emitter.code.ins().jump(join.block, &arguments);
+        }
+        let cold = plan.heads.is_none() && arrivals.iter().all(|arrival| arrival.state.cold);
+        if cold {
+            self.emitter.code.set_cold_block(join.block);
         }
         self.emitter.code.switch_to_block(join.block);
-        self.emitter.state = join.state;
+        self.emitter.state = State { cold, ..join.state };
         self.loops[node] = plan.heads.and(Some(join));
     }
 
@@ -251,10 +265,16 @@ impl RegionEmitter<'_> {
         let step = &self.region.nodes[node].step;
         let before = self.emitter.state;
         self.emitter.stores_slowly = step.profile.stores_slowly();
+        self.emitter.may_refuse = self.region.nodes[node].effects.may_refuse;
         self.emitter.state.spent += i64::from(step.cycles) << BUDGET_SHIFT | 1;
         let Ok(control) = execute(&mut self.emitter, step.op, step.shape, &step.operands);
         if let Some(block) = self.emitter.refusal.take() {
             self.refusals.push((block, before, step.key));
+        }
+        if self.emitter.computed_cost.is_some() {
+            let budget = self.emitter.budget_after_computed_cost();
+            self.emitter.code.ins().set_pinned_reg(budget);
+            self.emitter.computed_cost = None;
         }
         match control {
             Control::Next => match self.plan.nodes[node].edges[0] {
@@ -298,9 +318,12 @@ impl RegionEmitter<'_> {
     }
 
     fn edge_block(&mut self, node: usize, edge: usize) -> Block {
-        let is_cold = self.runs(node, edge) == 0
-            && self.region.nodes[node].step.profile.runs >= ENOUGH_RUNS_TO_JUDGE;
-        if is_cold { self.emitter.cold_block() } else { self.emitter.code.create_block() }
+        if self.is_rare(node, edge) { self.emitter.cold_block() } else { self.emitter.block() }
+    }
+
+    fn is_rare(&self, node: usize, edge: usize) -> bool {
+        self.runs(node, edge) == 0
+            && self.region.nodes[node].step.profile.runs >= ENOUGH_RUNS_TO_JUDGE
     }
 
     /// Fills the block of each edge. All but the last, which falls through, cost `taken_cycles`.
@@ -308,7 +331,7 @@ impl RegionEmitter<'_> {
         let (state, last) = (self.emitter.state, self.region.nodes[node].targets.len() - 1);
         for &(edge, block) in blocks {
             self.emitter.code.switch_to_block(block);
-            self.emitter.state = state;
+            self.emitter.state = State { cold: state.cold || self.is_rare(node, edge), ..state };
             if edge != last {
                 self.emitter.state.spent += i64::from(taken_cycles) << BUDGET_SHIFT;
             }
@@ -318,11 +341,11 @@ impl RegionEmitter<'_> {
 
     fn branch(&mut self, node: usize, taken: Term, taken_cycles: u32) {
         let blocks = [0, 1].map(|edge| (edge, self.edge_block(node, edge)));
-        // Cranelift lays out a branch's first block next.
+        // Cranelift lays out a branch's second block next.
         let common = usize::from(self.runs(node, 1) >= self.runs(node, 0));
-        let condition = if common == 0 { taken } else { self.emitter.not(taken) };
+        let condition = if common == 1 { taken } else { self.emitter.not(taken) };
         let condition = self.emitter.value(condition);
-        self.emitter.code.ins().brif(condition, blocks[common].1, &[], blocks[1 - common].1, &[]);
+        self.emitter.code.ins().brif(condition, blocks[1 - common].1, &[], blocks[common].1, &[]);
         self.follow_each(node, &blocks, taken_cycles);
     }
 
@@ -379,7 +402,7 @@ impl RegionEmitter<'_> {
         let callee = self.cell(key);
         let call = self.emitter.code.ins().call_indirect(self.region_signature, callee, &values);
         let results = self.emitter.code.inst_results(call);
-        let values = [results[0], results[3], results[2], results[1]];
+        let values = [results[0], results[1]];
         let expected = self.region.key(self.region.nodes[node].targets[0]);
         let as_expected =
             self.emitter.code.ins().icmp_imm_u(IntCC::Equal, values[0], i64::from(expected.0));
@@ -396,40 +419,42 @@ impl RegionEmitter<'_> {
         let index = code.ins().band_imm_u(key, CELL_COUNT as i64 - 1);
         let index = code.ins().uextend(I64, index);
         let offset = code.ins().ishl_imm_u(index, 3);
-        let address = code.ins().iadd_imm_u(offset, self.cells as i64);
+        let address = code.ins().iadd_imm_u(offset, self.addresses.cells as i64);
         code.ins().load(I64, self.emitter.spaces.tables, address, 0)
     }
 
     /// Ends the current block with one of the node's edges.
     fn follow(&mut self, node: usize, edge: usize) {
         let key = self.region.key(self.region.nodes[node].targets[edge]);
-        let next = match self.plan.nodes[node].edges[edge] {
-            Edge::Outside => return self.leave_for(key.0, self.chain_block),
+        match self.plan.nodes[node].edges[edge] {
+            Edge::Outside => self.leave_for(key.0, self.chain_block),
             Edge::Gated(next) => {
-                return self.leave_for(key.0, self.gates[next].expect("gated edges go to gates"));
+                self.leave_for(key.0, self.gates[next].expect("gated edges go to gates"))
             }
-            Edge::Plain(next) => next,
+            Edge::Plain(next) => self.arrive_later(next, self.runs(node, edge) + 1),
             Edge::Tested(next) => {
-                if self.loops[next].is_some() {
-                    (self.emitter.state.budget, self.emitter.state.spent) =
-                        (self.emitter.exact_budget(), 0);
-                }
-                let (has_budget, refusal) = (self.has_budget_for(next), self.emitter.cold_block());
-                self.emitter.require(has_budget, refusal, &[]);
+                // On a back edge the test comes last, so that it is the loop's only taken branch.
+                let back = self.loops[next]
+                    .as_ref()
+                    .map(|join| (join.block, join.prepare_arrival(&mut self.emitter)));
+                let budget = back.as_ref().and_then(|_| self.emitter.charge_down_to(0));
+                let (has_budget, refusal) =
+                    (self.has_budget_for(next, budget), self.emitter.cold_block());
                 self.refusals.push((refusal, self.emitter.state, key));
-                next
+                if let Some((header, arguments)) = back {
+                    self.emitter.code.ins().brif(has_budget, header, &arguments, refusal, &[]);
+                } else {
+                    self.emitter.require(has_budget, refusal, &[]);
+                    self.arrive_later(next, self.runs(node, edge) + 1);
+                }
             }
-        };
-        match &self.loops[next] {
-            Some(join) => join.arrive(&mut self.emitter),
-            None => self.arrive_later(next, self.runs(node, edge) + 1),
         }
     }
 
-    fn flush_for_edge(&mut self, key: Value) -> [Value; 4] {
+    fn flush_for_edge(&mut self, key: Value) -> [Value; 2] {
         self.emitter.flush(ALL_UNITS);
-        let State { origin, frame, depth, .. } = self.emitter.state;
-        [key, origin, self.emitter.exact_budget(), self.emitter.offset(frame, depth.into())]
+        self.emitter.charge_down_to(0);
+        [key, self.emitter.offset(self.emitter.state.frame, self.emitter.state.depth.into())]
     }
 
     fn leave(&mut self, key: Value, through: Block) {
@@ -451,7 +476,7 @@ impl RegionEmitter<'_> {
         let values = self.open(self.chain_block);
         let next = self.cell(values[0]);
         self.emitter.code.ins().return_call_indirect(self.region_signature, next, &values);
-        let [key, origin, budget, sp] = self.open(self.return_block);
-        self.emitter.code.ins().return_(&[key, sp, budget, origin]);
+        let values = self.open(self.return_block);
+        self.emitter.code.ins().return_(&values);
     }
 }

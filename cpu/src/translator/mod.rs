@@ -8,6 +8,7 @@ mod abi;
 mod alu;
 mod catalogue;
 mod compiler;
+mod duplicate;
 mod effects;
 mod emit;
 mod join;
@@ -15,9 +16,11 @@ mod path;
 mod plan;
 mod region;
 mod state;
+mod view;
 
 use std::ops::Range;
 
+use self::abi::Addresses;
 use self::catalogue::Catalogue;
 use self::compiler::{Background, Code, Compiler};
 use self::region::{Region, runs_to_settle};
@@ -43,9 +46,10 @@ struct Backend {
 }
 
 impl Backend {
-    fn new(eager: bool) -> Option<Backend> {
+    fn new(eager: bool, origin: usize) -> Option<Backend> {
         let cells = vec![0; CELL_COUNT].into_boxed_slice();
-        let mut compiler = Compiler::new(cells.as_ptr().expose_provenance())?;
+        let mut compiler =
+            Compiler::new(Addresses { origin, cells: cells.as_ptr().expose_provenance() })?;
         let (trampoline, empty_region) = (compiler.trampoline()?, compiler.empty_region()?);
         let background = if eager { None } else { compiler.in_background() };
         let catalogue = Catalogue::new(cells, empty_region.address());
@@ -89,8 +93,9 @@ impl Backend {
         bus: &mut dyn Bus,
         deadline: u64,
     ) -> Option<u32> {
-        let code = std::ptr::with_exposed_provenance(self.catalogue.code_at(Key::of(cpu))?);
-        // SAFETY: the compiler made the trampoline with this signature. The catalogue empties a region's cells before
+        let code = self.catalogue.code_at(Key::of(cpu))?;
+        // SAFETY: the compiler made the trampoline with this signature, and an engine starts afresh with a new memory.
+        // The catalogue empties a region's cells before
         // it unmaps the region, and nothing can reach the catalogue while translated code runs.
         unsafe {
             let trampoline =
@@ -153,6 +158,10 @@ impl Translator {
             if !steps.all[number].profile.is_entry {
                 self.translate(number, steps, memory);
             }
+            if !memory.stale_code.is_empty() {
+                // What was just decoded is a place that some region stores to without a test.
+                return Pause::Asked;
+            }
             let instructions = cpu.instructions;
             let Some(reason) =
                 self.backend().and_then(|backend| backend.enter(cpu, memory, bus, deadline))
@@ -202,11 +211,15 @@ impl Translator {
     #[cold]
     fn translate(&mut self, number: usize, steps: &mut Steps, memory: &mut Memory) {
         let (eager, step) = (self.eager, &mut steps.all[number]);
-        let (key, settled_at) = (step.key, runs_to_settle(step));
+        let (key, settled_at, was_covered) = (step.key, runs_to_settle(step), step.profile.covered);
         step.profile.cover();
+        if was_covered && self.backend.iter().flatten().any(|backend| backend.unfinished > 0) {
+            return;
+        }
         if step.profile.runs < settled_at {
             step.profile.attention_at = settled_at;
-        } else if let Some(backend) = self.backend.get_or_insert_with(|| Backend::new(eager))
+        } else if let Some(backend) =
+            self.backend.get_or_insert_with(|| Backend::new(eager, memory.origin()))
             && let Some(region) = Region::around(key, steps, memory, eager)
         {
             backend.translate(region, steps);

@@ -11,10 +11,11 @@ use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, Status, Width};
 
 use super::abi::{self, BUDGET_SHIFT, Helper, scratch};
 use super::alu::{Term, container};
-use super::effects::{flag_unit, is_near_stack};
+use super::effects::is_near_stack;
 use super::state::State;
+use super::view::{View, flag_unit};
 use crate::Fault;
-use crate::memory::{BYTES_OFFSET, LINE_BYTES, MIRROR_BYTES};
+use crate::memory::{BYTES_OFFSET, LINE_BYTES, MIRROR_BYTES, OVERHANG};
 use crate::operands::Place;
 use crate::semantics::{Alu, Attempt, Binary, DataPath, Flag, FlagSource};
 
@@ -40,12 +41,18 @@ impl Spaces {
 pub(super) struct Emitter<'a> {
     pub code: FunctionBuilder<'a>,
     pub state: State,
+    /// The host address of guest address 0.
+    pub origin: i64,
     pub spaces: Spaces,
     pub helper_signature: SigRef,
     /// Where the current instruction goes if it cannot run here, once something has asked.
     pub refusal: Option<Block>,
     /// The current instruction often stores to a closed line, so a call is better than leaving the region.
     pub stores_slowly: bool,
+    /// If not, its stores are known to need no test.
+    pub may_refuse: bool,
+    /// What it costs beyond `state.spent`. The budget is not charged until nothing can refuse it.
+    pub computed_cost: Option<Value>,
 }
 
 /// A guest address as the host reaches it: the origin, an index if there is one, and an offset.
@@ -57,18 +64,30 @@ struct Location {
 
 impl Emitter<'_> {
     pub fn load_scratch(&mut self, width: Width, place: usize) -> Term {
-        let (flags, offset) = (self.spaces.scratch, scratch::from_origin(place));
-        Term::Computed(self.code.ins().load(container(width), flags, self.state.origin, offset))
+        let address =
+            self.host_address(Location { index: None, offset: scratch::from_origin(place) });
+        self.get(width, self.spaces.scratch, address)
     }
 
     pub fn store_scratch(&mut self, place: usize, value: Term) {
+        let (address, offset) =
+            self.host_address(Location { index: None, offset: scratch::from_origin(place) });
         let value = self.value(value);
-        self.code.ins().store(
-            self.spaces.scratch,
-            value,
-            self.state.origin,
-            scratch::from_origin(place),
-        );
+        self.code.ins().store(self.spaces.scratch, value, address, offset);
+    }
+
+    fn get(&mut self, width: Width, space: MemFlagsData, (address, offset): (Value, i32)) -> Term {
+        let value = match width {
+            Width::Byte => self.code.ins().uload8(I32, space, address, offset),
+            Width::Word => self.code.ins().uload16(I32, space, address, offset),
+            _ => self.code.ins().load(container(width), space, address, offset),
+        };
+        self.resize(width.max(Width::Long), width, Term::Computed(value))
+    }
+
+    /// A block that is as hot as the current one.
+    pub fn block(&mut self) -> Block {
+        if self.state.cold { self.cold_block() } else { self.code.create_block() }
     }
 
     pub fn cold_block(&mut self) -> Block {
@@ -79,7 +98,7 @@ impl Emitter<'_> {
 
     /// Goes on in a new block if `condition` is not 0.
     pub fn require(&mut self, condition: Value, otherwise: Block, arguments: &[BlockArg]) {
-        let next = self.code.create_block();
+        let next = self.block();
         self.code.ins().brif(condition, next, &[], otherwise, arguments);
         self.code.switch_to_block(next);
     }
@@ -90,9 +109,21 @@ impl Emitter<'_> {
         self.require(condition, refusal, &[]);
     }
 
-    /// The budget with nothing left to take off.
-    pub fn exact_budget(&mut self) -> Value {
-        self.offset(self.state.budget, -self.state.spent)
+    /// Takes off the budget all that is spent but `left`. Gives the budget if that changed it.
+    pub fn charge_down_to(&mut self, left: i64) -> Option<Value> {
+        if self.state.spent != left {
+            let budget = self.code.ins().get_pinned_reg(I64);
+            let budget = self.offset(budget, left - self.state.spent);
+            self.code.ins().set_pinned_reg(budget);
+            self.state.spent = left;
+            return Some(budget);
+        }
+        None
+    }
+
+    pub fn budget_after_computed_cost(&mut self) -> Value {
+        let budget = self.code.ins().get_pinned_reg(I64);
+        self.computed_cost.map_or(budget, |cost| self.code.ins().isub(budget, cost))
     }
 
     pub fn offset(&mut self, value: Value, by: i64) -> Value {
@@ -109,8 +140,11 @@ impl Emitter<'_> {
         let caller = self.load_scratch(Width::Quad, scratch::CALLER);
         let [caller, address, second, length] =
             [caller, address, second, length].map(|term| self.value(term));
-        let (budget, function) =
-            (self.exact_budget(), self.code.ins().iconst(I64, helper as usize as i64));
+        let budget = self.budget_after_computed_cost();
+        let (budget, function) = (
+            self.offset(budget, -self.state.spent),
+            self.code.ins().iconst(I64, helper as usize as i64),
+        );
         let arguments = [caller, address, second, length, budget];
         let call = self.code.ins().call_indirect(self.helper_signature, function, &arguments);
         self.code.inst_results(call)[0]
@@ -134,15 +168,36 @@ impl Emitter<'_> {
                 let address = self.offset(base, (offset - after_mask).into());
                 (self.code.ins().band_imm_u(address, i64::from(ADDRESS_MASK)), after_mask)
             };
-        Location { index: Some(self.code.ins().uextend(I64, index)), offset }
+        Location { index: Some(self.convert(index, I64, false)), offset }
     }
 
-    fn host_address(&mut self, location: Location) -> (Value, i32) {
-        let origin = self.state.origin;
-        (
-            location.index.map_or(origin, |index| self.code.ins().iadd(origin, index)),
-            location.offset,
-        )
+    fn host_address(&mut self, Location { index, offset }: Location) -> (Value, i32) {
+        // A burst's own offsets are still to be added.
+        let low_origin = i32::try_from(self.origin + i64::from(offset) + i64::from(BURST_BYTES));
+        match (index, low_origin) {
+            (Some(index), Ok(_)) => (index, self.origin as i32 + offset),
+            (Some(index), Err(_)) => (self.offset(index, self.origin), offset),
+            (None, _) => (self.code.ins().iconst(I64, self.origin), offset),
+        }
+    }
+
+    /// Refuses the instruction unless `bytes` bytes at `location` need nothing more. An earlier test may have said so.
+    fn require_open(&mut self, base: Term, offset: i32, location: Location, bytes: u32) {
+        let reach = 0..=(OVERHANG - bytes) as i32;
+        let tested = Location {
+            offset: if reach.contains(&location.offset) { 0 } else { location.offset },
+            ..location
+        };
+        let Term::Computed(base) = base else {
+            let open = self.line_is_open(location);
+            return self.refuse_unless(open);
+        };
+        let line = Some((base, offset - location.offset + tested.offset));
+        if !self.state.open_lines.contains(&line) {
+            let open = self.line_is_open(tested);
+            self.refuse_unless(open);
+            self.state.open_lines = [line, self.state.open_lines[0]];
+        }
     }
 
     fn on_stack(&self, base: Term, offset: i32) -> Option<(Value, i32)> {
@@ -193,10 +248,7 @@ impl Emitter<'_> {
             .into_iter()
             .find(|piece| u64::from(piece.bytes()) <= length)?;
         let (length, size) = (length as i32, piece.bytes() as i32);
-        for offset in [0, length - 1].into_iter().take(if length > 8 { 2 } else { 1 }) {
-            let open = self.line_is_open(Location { offset: first.offset + offset, ..first });
-            self.refuse_unless(open);
-        }
+        self.require_open(target, 0, first, length as u32);
         let offsets =
             (0..length).step_by(size as usize).map(|offset| offset.min(length - size)).collect();
         Some((self.host_address(first), piece, offsets))
@@ -221,49 +273,39 @@ impl Emitter<'_> {
     }
 }
 
+/// The low and high parts of a 24-bit pointer, or of ABCD.
+fn parts(width: Width, place: Place) -> [View; 2] {
+    match width {
+        Width::Far => [View::new(Width::Word, place.at), View::new(Width::Byte, place.bank)],
+        _ => [0, 4].map(|at| View::new(Width::Long, at)),
+    }
+}
+
 impl DataPath for Emitter<'_> {
     type Refusal = Infallible;
 
     fn read(&mut self, width: Width, place: Place) -> Term {
-        let at = place.at as usize;
         match width {
             Width::Long if place == Place::SP => Term::Sp(self.state.depth),
             Width::Long if place == Place::ZERO => Term::Constant(width, 0),
-            Width::Byte => self.byte(place.at),
-            Width::Word => self.word(at / 2),
-            Width::Long => self.pair(at / 4),
-            Width::Far => {
-                let (offset, bank) = (self.word(at / 2), self.byte(place.bank));
-                self.join(Width::Word, offset, Width::Byte, bank, width)
+            Width::Far | Width::Quad => {
+                let [low, high] = parts(width, place).map(|part| (part.width(), self.view(part)));
+                self.join(low, high, width)
             }
-            Width::Quad => {
-                let (low, high) = (self.pair(0), self.pair(1));
-                self.join(Width::Long, low, Width::Long, high, width)
-            }
+            _ => self.view(View::new(width, place.at)),
         }
     }
 
     fn write(&mut self, width: Width, place: Place, value: Term) {
-        let (at, value) = (place.at as usize, self.lasting(value));
-        match width {
-            Width::Byte => self.set_byte(place.at, value),
-            Width::Word => self.set_word(at / 2, value),
-            Width::Long => self.state.set_pair(at / 4, value),
-            Width::Far => {
-                let bank = self.part(Width::Long, value, Width::Word, true);
-                let (offset, bank) = (
-                    self.resize(width, Width::Word, value),
-                    self.resize(Width::Word, Width::Byte, bank),
-                );
-                self.set_word(at / 2, offset);
-                self.set_byte(place.bank, bank);
-            }
-            Width::Quad => {
-                for pair in 0..2 {
-                    let part = self.part(width, value, Width::Long, pair == 1);
-                    self.state.set_pair(pair, part);
-                }
-            }
+        let value = self.lasting(value);
+        if !matches!(width, Width::Far | Width::Quad) {
+            return self.set_view(View::new(width, place.at), value);
+        }
+        let [low, high] = parts(width, place);
+        for view in [low, high] {
+            let part = self.part(width.on_stack(), value, low.width(), view == high);
+            let part = self.resize(low.width(), view.width(), part);
+            self.set_view(view, part);
         }
     }
 
@@ -282,17 +324,11 @@ impl DataPath for Emitter<'_> {
     }
 
     fn load(&mut self, width: Width, base: Term, offset: i32) -> Term {
-        let (address, offset) = self.on_stack(base, offset).unwrap_or_else(|| {
+        let address = self.on_stack(base, offset).unwrap_or_else(|| {
             let location = self.locate(base, offset, container(width).bytes());
             self.host_address(location)
         });
-        let value = Term::Computed(self.code.ins().load(
-            container(width),
-            self.spaces.guest,
-            address,
-            offset,
-        ));
-        if width == Width::Far { self.resize(Width::Long, width, value) } else { value }
+        self.get(width, self.spaces.guest, address)
     }
 
     fn store(&mut self, width: Width, base: Term, offset: i32, value: Term) -> Attempt<Self> {
@@ -301,13 +337,15 @@ impl DataPath for Emitter<'_> {
             return Ok(());
         }
         let location = self.locate(base, offset, width.bytes());
-        let (open, address) = (self.line_is_open(location), self.host_address(location));
-        if !self.stores_slowly {
-            self.refuse_unless(open);
+        let address = self.host_address(location);
+        if !self.may_refuse || !self.stores_slowly {
+            if self.may_refuse {
+                self.require_open(base, offset, location, width.bytes());
+            }
             self.put(width, address, value);
             return Ok(());
         }
-        let (closed, done) = (self.code.create_block(), self.code.create_block());
+        let (open, closed, done) = (self.line_is_open(location), self.block(), self.block());
         self.require(open, closed, &[]);
         self.put(width, address, value);
         self.code.ins().jump(done, &[]);
@@ -381,7 +419,7 @@ impl DataPath for Emitter<'_> {
     fn set_stack(&mut self, address: Term) {
         let address = self.resize(Width::Far, Width::Quad, address);
         let address = self.value(address);
-        self.state.frame = self.code.ins().iadd(self.state.origin, address);
+        self.state.frame = self.offset(address, self.origin);
         self.state.depth = 0;
     }
 
@@ -404,7 +442,7 @@ impl DataPath for Emitter<'_> {
             cycles => {
                 let cycles = self.value(cycles);
                 let cost = self.code.ins().ishl_imm_u(cycles, i64::from(BUDGET_SHIFT));
-                self.state.budget = self.code.ins().isub(self.state.budget, cost);
+                self.computed_cost = Some(cost);
             }
         }
     }

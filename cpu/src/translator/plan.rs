@@ -4,8 +4,10 @@
 //! code can reach before the next gate, so that no push or spill needs a test of its own. The budget is tested at
 //! gates, on back edges and after long paths, for the most cycles that can pass before the next test.
 
-use super::effects::{ALL_UNITS, Units, pair_units};
+use sd8516_isa::{Flow, Op};
+
 use super::region::{Region, Target};
+use super::view::{ALL_UNITS, Units, View};
 
 /// About the most cycles between two tests. The interpreter runs up to this many before each event.
 pub(super) const LONGEST_UNTESTED: u32 = 128;
@@ -44,6 +46,7 @@ pub(super) struct NodePlan {
     /// One for each of the node's targets.
     pub edges: Vec<Edge>,
     pub has_gate: bool,
+    pub follows_gated_edge: bool,
     pub heads: Option<Loop>,
     /// SP, from the region's frame pointer.
     pub depth: i32,
@@ -69,8 +72,8 @@ impl Plan {
     pub fn new(region: &Region) -> Plan {
         let mut plan =
             Plan { nodes: vec![NodePlan::default(); region.nodes.len()], order: Vec::new() };
-        let found = plan.place_gates(region);
-        plan.sort(&found);
+        plan.place_gates(region);
+        plan.sort(region);
         let mut position = vec![0; region.nodes.len()];
         for (place, &node) in plan.order.iter().enumerate() {
             position[node] = place;
@@ -84,15 +87,14 @@ impl Plan {
     /// The nodes at which the region can be entered.
     pub fn entries<'a>(&'a self, region: &'a Region) -> impl Iterator<Item = usize> + 'a {
         (0..self.nodes.len())
-            .filter(|&node| self.nodes[node].has_gate && !region.nodes[node].inlined)
+            .filter(|&node| self.nodes[node].has_gate && !region.nodes[node].is_copy)
     }
 
     /// Gives each node its stack depth. An edge on which that is not known goes through a gate.
-    /// Returns the nodes in the order in which they were found.
-    fn place_gates(&mut self, region: &Region) -> Vec<usize> {
+    fn place_gates(&mut self, region: &Region) {
         let mut seen = vec![false; region.nodes.len()];
         let (mut found, mut explored) = (vec![0], 0);
-        (seen[0], self.nodes[0].has_gate) = (true, true);
+        seen[0] = true;
         while let Some(&from) = found.get(explored) {
             explored += 1;
             let node = &region.nodes[from];
@@ -110,19 +112,30 @@ impl Plan {
                             || node.effects.sets_stack
                             || self.nodes[to].depth != depth;
                         self.nodes[to].has_gate |= gated;
+                        self.nodes[to].follows_gated_edge |= gated;
                         if gated { Edge::Gated(to) } else { Edge::Plain(to) }
                     }
                 };
                 self.nodes[from].edges.push(edge);
             }
         }
-        found
     }
 
-    /// Reverse postorder over the direct edges.
-    fn sort(&mut self, roots: &[usize]) {
+    /// Reverse postorder over the direct edges. The search starts where the code does, and not at the root, which
+    /// may be in the middle of a loop: the loops are then found as their author meant them.
+    fn sort(&mut self, region: &Region) {
+        let mut has_direct_edge = vec![false; self.nodes.len()];
+        self.nodes
+            .iter()
+            .flat_map(|node| &node.edges)
+            .filter_map(|edge| edge.direct())
+            .for_each(|to| has_direct_edge[to] = true);
+        let mut roots: Vec<usize> = (0..self.nodes.len()).collect();
+        roots.sort_by_key(|&node| {
+            (has_direct_edge[node], region.nodes[node].is_copy, region.nodes[node].step.key)
+        });
         let mut seen = vec![false; self.nodes.len()];
-        for &root in roots {
+        for root in roots {
             if std::mem::replace(&mut seen[root], true) {
                 continue;
             }
@@ -153,6 +166,7 @@ impl Plan {
                 .for_each(|to| predecessors[to].push(from));
         }
         let mut last_seen_from = vec![usize::MAX; self.nodes.len()];
+        let mut loop_gate_reaches_root = false;
         for header in 0..self.nodes.len() {
             let mut unseen = vec![header];
             let mut body: Option<Loop> = None;
@@ -172,8 +186,18 @@ impl Plan {
             }
             self.nodes[header].heads = body;
             // The interpreter hands a loop back here, after each event.
-            self.nodes[header].has_gate |= body.is_some() && !region.nodes[header].inlined;
+            let node = &region.nodes[header];
+            let is_jumped_to = predecessors[header]
+                .iter()
+                .any(|&from| region.nodes[from].step.op.flow() != Flow::Next);
+            let is_entered_loop = body.is_some() && is_jumped_to && !node.is_copy;
+            let is_first =
+                predecessors[header].iter().all(|&from| position[from] >= position[header]);
+            self.nodes[header].has_gate |=
+                is_first || is_entered_loop || node.wants_entry && !node.is_copy;
+            loop_gate_reaches_root |= is_entered_loop && last_seen_from[0] == header;
         }
+        self.nodes[0].has_gate |= !loop_gate_reaches_root;
     }
 
     fn place_tests(&mut self, region: &Region, position: &[usize]) {
@@ -200,7 +224,7 @@ impl Plan {
         for &from in self.order.iter().rev() {
             let (node, plan) = (&region.nodes[from], &self.nodes[from]);
             let effects = &node.effects;
-            let leaves = plan.edges.is_empty() || node.step.op == sd8516_isa::Op::Ret;
+            let leaves = plan.edges.is_empty() || node.step.op == Op::Ret;
             let (mut live, mut live_whole, mut observed) =
                 (0, 0, if leaves { ALL_UNITS } else { 0 });
             let mut stack_reach =
@@ -218,7 +242,7 @@ impl Plan {
                 }
             }
             let broken_pairs: Units =
-                (0..8).map(pair_units).filter(|units| units & effects.writes != 0).sum();
+                View::pairs().map(View::units).filter(|units| units & effects.writes != 0).sum();
             let new = (
                 live & !effects.writes | effects.reads,
                 live_whole & !broken_pairs | effects.reads_whole,

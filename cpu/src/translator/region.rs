@@ -8,7 +8,7 @@ use sd8516_isa::{ADDRESS_MASK, Flow, GUARDED_BYTES, Op, Width};
 
 use super::effects::Effects;
 use crate::interpreter::{Key, Kind, Step, Steps};
-use crate::operands::Source;
+use crate::operands::{Indexing, Place, Source};
 use crate::semantics::table_entry;
 use crate::{Memory, Watch};
 
@@ -29,11 +29,14 @@ pub(super) enum Target {
     Outside(Key),
 }
 
+#[derive(Clone)]
 pub(super) struct Node {
     pub step: Step,
     pub effects: Effects,
-    /// The node belongs to a callee's copy, which only its call can reach.
-    pub inlined: bool,
+    /// The node is part of an inlined callee or a duplicated path, which cannot be entered from outside.
+    pub is_copy: bool,
+    /// A loop starts here for the interpreter, though its back edge goes to a copy.
+    pub wants_entry: bool,
     /// A call that runs its callee as a host call. Its one target is where that returns to.
     pub calls_out: bool,
     /// A branch's or table's own targets, and last the next instruction. An inlined `RET` has the expected one.
@@ -64,11 +67,21 @@ impl Region {
     ) -> Option<Region> {
         let policy = Policy { eager, absorbs: true, inlines: true, most_nodes: MOST_NODES };
         let mut region = Search::run(root, steps, memory, policy)?;
-        let own = || region.nodes.iter().filter(|node| !node.inlined);
+        let own = || region.nodes.iter().filter(|node| !node.is_copy);
         let old = own().filter(|node| node.step.profile.covered).count();
-        if old > CHEAP_TO_ABSORB.max(2 * (own().count() - old)) {
-            region = Search::run(root, steps, memory, Policy { absorbs: false, ..policy })?;
+        let new = own()
+            .filter(|node| !node.step.profile.covered && (eager || node.step.profile.runs > 0))
+            .count();
+        if new == 0 || old > CHEAP_TO_ABSORB.max(2 * new) {
+            // It only has to lead to the entries that exist.
+            region = Search::run(
+                root,
+                steps,
+                memory,
+                Policy { absorbs: false, inlines: new > 0, ..policy },
+            )?;
         }
+        region.duplicate_stores_after_joins();
         region.spans.sort_unstable_by_key(|span| span.start);
         region.spans.dedup_by(|next, merged| {
             let joins = next.start <= merged.end;
@@ -153,16 +166,23 @@ impl Search<'_> {
             && span.end <= ADDRESS_MASK
             && step.profile.runs >= runs_to_settle(&step)
             && (step.op != Op::Jtab || table_span(&step).is_some());
-        let Some(effects) = (wanted && possible).then(|| Effects::of(&step)).flatten() else {
+        let Some(mut effects) = (wanted && possible).then(|| Effects::of(&step)).flatten() else {
             return Target::Outside(key);
         };
+        if let Some(stored) =
+            constant_store(&step).filter(|stored| self.memory.spare_from_test(stored))
+        {
+            effects.may_refuse = false;
+            self.region.spans.push(stored);
+        }
         self.untried += usize::from(untried);
         self.found.insert((copy, key), node);
         self.unexplored.push_back((copy, node));
         self.region.nodes.push(Node {
             step,
             effects,
-            inlined: copy != 0,
+            is_copy: copy != 0,
+            wants_entry: false,
             calls_out: false,
             targets: Vec::new(),
         });
@@ -233,6 +253,14 @@ impl Search<'_> {
         }
         fits && returns
     }
+}
+
+/// The bytes that `step` stores to, if they are always the same.
+fn constant_store(step: &Step) -> Option<Range<u32>> {
+    let is_constant = step.operands.base == Place::ZERO && step.shape.indexing == Indexing::None;
+    let start = step.operands.displacement as u32 & ADDRESS_MASK;
+    (matches!(step.op, Op::St | Op::Poke) && is_constant)
+        .then(|| start..start + step.shape.width.bytes())
 }
 
 /// The bytes of a jump table that is small enough to translate, and does not wrap.

@@ -8,104 +8,101 @@ use sd8516_isa::Width;
 
 use super::abi::{self, recipe_code, scratch};
 use super::alu::Term;
-use super::effects::{Units, flag_unit, pair_units};
 use super::path::Emitter;
+use super::view::{Units, View, flag_unit};
 use crate::cpu::RegisterFile;
 use crate::semantics::{Alu, Binary, Flag, FlagSource, Shift};
 
 #[derive(Clone, Copy)]
 pub(super) struct State {
-    pub origin: Value,
     /// The host address of the guest's stack at depth 0.
     pub frame: Value,
     pub depth: i32,
-    pub budget: Value,
-    /// What is yet to be taken off `budget`.
+    /// What is yet to be taken off the budget.
     pub spent: i64,
-    pub pairs: [Option<Term>; 8],
-    pub words: [Option<Term>; 16],
-    /// The low byte of a word that was last written through it.
-    pub low_bytes: [Option<Term>; 16],
+    /// A view that is not here may be part of a wider one, or made of narrower ones, or in the scratch space.
+    pub views: [Option<Term>; View::COUNT],
     pub flags: [Option<FlagSource<Term>>; 4],
     /// What the scratch space does not have yet.
     pub dirty: Units,
+    /// The path to here is rare, so its blocks go out of line.
+    pub cold: bool,
+    /// The last addresses whose lines were found open, as an index and an offset.
+    pub open_lines: [Option<(Value, i32)>; 2],
 }
 
 impl State {
     /// Every register is in the scratch space.
-    pub fn in_memory(origin: Value, budget: Value, frame: Value, depth: i32) -> State {
-        let (pairs, words, low_bytes, flags) = Default::default();
-        State { origin, frame, depth, budget, spent: 0, pairs, words, low_bytes, flags, dirty: 0 }
+    pub fn in_memory(frame: Value, depth: i32) -> State {
+        let (views, flags, open_lines) = ([None; _], [None; _], [None; _]);
+        State { frame, depth, spent: 0, views, flags, dirty: 0, cold: false, open_lines }
     }
 
     /// The units that are in host values.
     pub fn held(&self) -> Units {
-        let words = (0..16)
-            .filter(|&unit| self.words[unit].or(self.pairs[unit / 2]).is_some())
-            .map(|unit| 1 << unit);
         let flags = Flag::ALL
             .into_iter()
             .filter(|&flag| self.flags[flag as usize].is_some())
             .map(flag_unit);
-        words.chain(flags).sum()
+        View::pairs().map(|pair| self.held_within(pair)).chain(flags).sum()
     }
 
-    pub fn set_pair(&mut self, pair: usize, value: Term) {
-        self.pairs[pair] = Some(value);
-        self.words[2 * pair..][..2].fill(None);
-        self.low_bytes[2 * pair..][..2].fill(None);
-        self.dirty |= pair_units(pair);
+    fn held_within(&self, view: View) -> Units {
+        match self.views[view.index()] {
+            Some(_) => view.units(),
+            None => view.halves().map(|half| self.held_within(half)).sum(),
+        }
+    }
+
+    fn is_in_wider_view(&self, view: View) -> bool {
+        view.parent().is_some_and(|parent| {
+            self.views[parent.index()].is_some() || self.is_in_wider_view(parent)
+        })
+    }
+
+    fn forget(&mut self, view: View) {
+        self.views[view.index()] = None;
+        view.halves().for_each(|half| self.forget(half));
     }
 }
 
 impl Emitter<'_> {
-    pub fn word(&mut self, unit: usize) -> Term {
-        let word = match (self.state.words[unit], self.state.pairs[unit / 2]) {
-            (Some(word), _) => word,
-            (None, Some(pair)) => self.part(Width::Long, pair, Width::Word, unit % 2 == 1),
-            (None, None) => self.load_scratch(Width::Word, 2 * unit),
-        };
-        *self.state.words[unit].insert(word)
-    }
-
-    pub fn pair(&mut self, pair: usize) -> Term {
-        let value = match self.state.pairs[pair] {
-            Some(value) => value,
-            None if self.state.words[2 * pair..][..2] == [None; 2] => {
-                self.load_scratch(Width::Long, 4 * pair)
+    pub fn view(&mut self, view: View) -> Term {
+        let width = view.width();
+        let value = match (self.state.views[view.index()], view.parent()) {
+            (Some(value), _) => value,
+            (None, Some(parent)) if self.state.is_in_wider_view(view) => {
+                let whole = self.view(parent);
+                self.part(parent.width(), whole, width, view.is_upper())
             }
-            None => {
-                let (low, high) = (self.word(2 * pair), self.word(2 * pair + 1));
-                self.join(Width::Word, low, Width::Word, high, Width::Long)
+            _ if self.state.held_within(view) == 0 => self.load_scratch(width, view.at()),
+            _ => {
+                let halves: Vec<_> =
+                    view.halves().map(|half| (half.width(), self.view(half))).collect();
+                self.join(halves[0], halves[1], width)
             }
         };
-        *self.state.pairs[pair].insert(value)
+        *self.state.views[view.index()].insert(value)
     }
 
-    pub fn byte(&mut self, at: u8) -> Term {
-        let (unit, is_high) = (at as usize / 2, at % 2 == 1);
-        self.state.low_bytes[unit].filter(|_| !is_high).unwrap_or_else(|| {
-            let word = self.word(unit);
-            self.part(Width::Word, word, Width::Byte, is_high)
-        })
+    pub fn set_view(&mut self, view: View, value: Term) {
+        self.break_out(view);
+        self.state.forget(view);
+        self.state.views[view.index()] = Some(value);
+        self.state.dirty |= view.units();
     }
 
-    pub fn set_word(&mut self, unit: usize, value: Term) {
-        if self.state.pairs[unit / 2].is_some() {
-            self.word(unit ^ 1);
-            self.state.pairs[unit / 2] = None;
+    /// Splits the wider views around `view`, and keeps their other parts.
+    fn break_out(&mut self, view: View) {
+        let Some(parent) = view.parent() else { return };
+        // The other byte of a word is seldom wanted again.
+        let is_wanted =
+            view.width() != Width::Byte || self.state.dirty & view.sibling().units() != 0;
+        if is_wanted && self.state.is_in_wider_view(view) {
+            self.view(view.sibling());
         }
-        (self.state.words[unit], self.state.low_bytes[unit]) = (Some(value), None);
-        self.state.dirty |= 1 << unit;
-    }
-
-    pub fn set_byte(&mut self, at: u8, value: Term) {
-        let unit = at as usize / 2;
-        let (low, high) =
-            if at % 2 == 1 { (self.byte(at - 1), value) } else { (value, self.byte(at + 1)) };
-        let word = self.join(Width::Byte, low, Width::Byte, high, Width::Word);
-        self.set_word(unit, word);
-        self.state.low_bytes[unit] = Some(low);
+        self.break_out(parent);
+        self.state.views[parent.index()] = None;
     }
 
     /// The lowest `part` of `whole`, or what lies above it.
@@ -117,10 +114,8 @@ impl Emitter<'_> {
 
     pub fn join(
         &mut self,
-        low_width: Width,
-        low: Term,
-        high_width: Width,
-        high: Term,
+        (low_width, low): (Width, Term),
+        (high_width, high): (Width, Term),
         width: Width,
     ) -> Term {
         // A 24-bit value needs no mask here.
@@ -144,20 +139,20 @@ impl Emitter<'_> {
 
     /// Writes the dirty ones of `units` to the scratch space.
     pub fn flush(&mut self, units: Units) {
-        for pair in 0..8 {
-            let dirty = self.state.dirty & pair_units(pair);
-            if let Some(value) = self.state.pairs[pair].filter(|_| dirty & units != 0) {
-                self.store_scratch(4 * pair, value);
-                self.state.dirty &= !dirty;
-            }
-        }
-        let units = units & self.state.dirty;
-        for unit in (0..16).filter(|unit| units >> unit & 1 != 0) {
-            let value = self.word(unit);
-            self.store_scratch(2 * unit, value);
-        }
-        self.flush_flags(units);
+        View::pairs().for_each(|pair| self.flush_view(pair, units));
+        self.flush_flags(units & self.state.dirty);
         self.state.dirty &= !units;
+    }
+
+    fn flush_view(&mut self, view: View, units: Units) {
+        match self.state.views[view.index()] {
+            _ if view.units() & units & self.state.dirty == 0 => {}
+            Some(value) => {
+                self.store_scratch(view.at(), value);
+                self.state.dirty &= !view.units();
+            }
+            None => view.halves().for_each(|half| self.flush_view(half, units)),
+        }
     }
 
     /// Each operation that a recipe's values come from sets all the flags that could still have named the older ones.

@@ -332,6 +332,10 @@ fn compare(seed: u64, kind: EngineKind, slices: u32) -> u64 {
             (stop, it.cpu.clone(), std::mem::take(&mut it.witness))
         });
         assert_eq!(expected, actual, "seed {seed}, from {before:x?}\n{}", listing(&both[0].memory));
+        if random.u32(..slices) < 3 {
+            let start = DATA + random.u32(..0x200);
+            both.iter_mut().for_each(|it| it.memory.watch(start..start + 40, Watch::OBSERVED));
+        }
         let line = (random.u32(..4) == 0).then(|| random.u8(..32));
         for Computer { cpu, memory, .. } in &mut both {
             line.into_iter().for_each(|line| cpu.raise(line));

@@ -12,8 +12,8 @@ use crate::synthetic::{LISTS, list_of};
 
 /// The emulator slows stores to a line of memory that holds code, so a C program's variables get lines of their own.
 const LINE: u32 = 64;
-/// The widest store, which may reach from one line into the next.
-const SPARE: u32 = 8;
+/// How far the emulator's test of a line looks into the next.
+const SPARE: u32 = 64;
 
 pub(crate) struct Layout {
     /// By module and section. `None` for one that is dropped.
@@ -47,7 +47,8 @@ impl Gap {
         let changes_use = self.writable == Some(block.kind < SectionKind::Data);
         let mut start = self.free.start;
         if keep_apart && changes_use {
-            start = (start + SPARE).next_multiple_of(LINE);
+            let spare = if block.kind < SectionKind::Data { SPARE } else { 0 };
+            start = (start + spare).next_multiple_of(LINE);
         }
         let start = start.next_multiple_of(block.align);
         let end =

@@ -2,8 +2,9 @@
 
 use crate::{ADDRESS_SPACE, Error, NEAR_END, Program};
 
-/// Leaves room above the stack, so that an address just past it does not wrap to 0.
-const HIGHEST_STACK_TOP: u32 = ADDRESS_SPACE - 16;
+/// Leaves room above the stack, so that an address just past it does not wrap to 0, and no store to
+/// it is near enough to the end to need the slow way.
+const HIGHEST_STACK_TOP: u32 = ADDRESS_SPACE - 128;
 const LARGEST_DEFAULT_STACK: u32 = 256 << 10;
 
 /// A block of 32-bit variables that the linker adds to a program and [`Program::fit_ram`] completes.
@@ -124,7 +125,7 @@ mod tests {
         let full = plan(0x3_0000, 0, 16 << 20).unwrap();
         assert_eq!(
             (full.heap_end, full.stack_limit, full.stack_top),
-            (0xFB_FFF0, 0xFB_FFF0, 0xFF_FFF0)
+            (0xFB_FF80, 0xFB_FF80, 0xFF_FF80)
         );
         let stock = plan(0x3_0000, 0, 256 << 10).unwrap();
         assert_eq!(
