@@ -28,7 +28,7 @@ pub struct Global<'a> {
 pub enum Origin<'a> {
     /// Declared at file scope or with `extern`.
     Linked,
-    /// A `static` variable of this function.
+    /// A `static` variable of this function, or a function nested in it.
     Function(Name<'a>),
     String,
     CompoundLiteral,
@@ -89,6 +89,7 @@ pub struct Attributes<'a> {
     pub format: Option<Format>,
     /// The size in bits that `mode` gives an integer.
     pub mode: Option<u32>,
+    pub vector_size: Option<u64>,
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
 }
@@ -123,6 +124,8 @@ pub struct Function<'a> {
     pub computed_labels: &'a [&'a Label<'a>],
     /// Whether it uses `__builtin_va_arg_pack`, and so has to be compiled afresh for each call.
     pub forwards_arguments: bool,
+    /// For a GNU nested function, the ids below this are variables of the functions round it. Else 0.
+    pub first_own_id: u32,
     /// The closing brace.
     pub end: Loc,
 }
@@ -409,6 +412,10 @@ impl<'a> Global<'a> {
 
     pub fn attributes(&self) -> Attributes<'a> {
         self.state.borrow().attributes
+    }
+
+    pub fn is_nested_function(&self) -> bool {
+        matches!(self.origin, Origin::Function(_)) && self.ty().is_function()
     }
 
     pub fn has(&self, flag: AttributeFlags) -> bool {

@@ -18,6 +18,7 @@ enum Meaning {
     Cleanup,
     Format,
     Mode,
+    VectorSize,
     Constructor,
     Destructor,
     /// A hint that the compiler has no use for.
@@ -48,6 +49,7 @@ fn meaning(name: &str) -> Option<Meaning> {
         "cleanup" => Meaning::Cleanup,
         "format" => Meaning::Format,
         "mode" => Meaning::Mode,
+        "vector_size" => Meaning::VectorSize,
         "constructor" => Meaning::Constructor,
         "destructor" => Meaning::Destructor,
         "access"
@@ -96,6 +98,7 @@ impl Attributes<'_> {
         self.cleanup = new.cleanup.or(self.cleanup);
         self.format = new.format.or(self.format);
         self.mode = new.mode.or(self.mode);
+        self.vector_size = new.vector_size.or(self.vector_size);
         self.constructor = new.constructor.or(self.constructor);
         self.destructor = new.destructor.or(self.destructor);
     }
@@ -113,10 +116,7 @@ impl<'a> Checker<'a> {
                         self.report(loc, msg::bad_attribute_arguments(name));
                     }
                 }
-                // Ignoring these would change what the program computes.
-                None if matches!(name.bare(), "vector_size" | "ext_vector_type") => {
-                    self.report(loc, msg::unsupported("vector types"))
-                }
+
                 None => self.report(loc, msg::unknown_attribute(name)),
             }
         }
@@ -167,6 +167,9 @@ impl<'a> Checker<'a> {
                     "DI" => 64,
                     _ => return None,
                 });
+            }
+            (Meaning::VectorSize, [bytes]) => {
+                out.vector_size = Some(self.integer_constant(bytes)?.try_into().ok()?)
             }
             (Meaning::Constructor, [] | [_]) => out.constructor = Some(self.priority(arguments)?),
             (Meaning::Destructor, [] | [_]) => out.destructor = Some(self.priority(arguments)?),

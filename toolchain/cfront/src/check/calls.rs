@@ -40,6 +40,12 @@ impl<'a> Checker<'a> {
                     None => self.undeclared_function(name, callee.loc),
                 }
             }
+            ast::ExprKind::Name(name)
+                if let Some(Symbol::Global(global)) = self.symbols.get(name)
+                    && self.is_callable_nested(global) =>
+            {
+                self.global(global, callee.loc)
+            }
             _ => self.expr(callee),
         };
         let pointer = self.rvalue(callee);
@@ -78,6 +84,13 @@ impl<'a> Checker<'a> {
         } else {
             call
         }
+    }
+
+    /// What a nested function needs of its surroundings is known to itself, and to others once it has ended.
+    fn is_callable_nested(&self, function: &Global) -> bool {
+        let is_current = self.body.function.is_some_and(|current| current.id == function.id);
+        function.is_nested_function()
+            && (is_current || matches!(function.definition(), Definition::Function(_)))
     }
 
     /// Whether nothing so far shows that the function is the program's own.

@@ -1,6 +1,7 @@
 //! Specifiers and declarators to types.
 
 use super::attributes::with_mode;
+use super::tagged::VECTOR_ELEMENTS;
 use super::{Checker, Symbol};
 use crate::ast::{
     self, ArrayLength, BaseType, Declarator, Derivation, Parameters, Specifiers, TypeName,
@@ -21,7 +22,11 @@ impl<'a> Checker<'a> {
                 Type::INT
             }
             BaseType::Basic(ty) => ty,
-            BaseType::Complex(part) => self.complex_type(part),
+            BaseType::Complex(part) => self.compound_number(
+                "_Complex",
+                &[TokenKind::Real, TokenKind::Imaginary].map(TokenKind::spelling),
+                part,
+            ),
             BaseType::Named(ast::Identifier { name, loc }) => {
                 match (self.symbols.get(name), self.tags.get(name)) {
                     (Some(Symbol::Typedef(ty, _)), _) => ty,
@@ -97,7 +102,17 @@ impl<'a> Checker<'a> {
     ) -> (Type<'a>, Attributes<'a>) {
         attributes.merge(self.attributes(declarator.attributes));
         attributes.label = declarator.label;
-        let base = with_mode(base, &attributes);
+        let mut base = with_mode(base, &attributes);
+        if let (Some(bytes), Some(size @ 1..)) = (attributes.vector_size, base.size()) {
+            let elements = self.array_of(
+                base.unqualified(),
+                Some(Length::Fixed(bytes / size)),
+                declarator.loc,
+            );
+            base = self
+                .compound_number("vector", &[VECTOR_ELEMENTS], elements)
+                .qualified(base.qualifiers);
+        }
         (
             declarator
                 .derivations

@@ -1,6 +1,6 @@
 //! Expressions other than operators and calls: names, literals, members, `sizeof` and their kin.
 
-use super::tagged::{find_field, member_names};
+use super::tagged::{VECTOR_ELEMENTS, find_field, member_names};
 use super::{Checker, Symbol};
 use crate::ast::{
     self, Designator, ExprKind as Syntax, Identifier, Initializer, TypeName, TypeOrExpr,
@@ -125,6 +125,9 @@ impl<'a> Checker<'a> {
                 local.is_used.set(true);
                 self.node(ExprKind::Local(local), local.ty.get(), loc)
             }
+            Some(Symbol::Global(global)) if global.is_nested_function() => {
+                self.error(loc, msg::nested_function_misused(name))
+            }
             Some(Symbol::Global(global)) => {
                 if global.has(AttributeFlags::DEPRECATED) {
                     self.report(
@@ -192,6 +195,14 @@ impl<'a> Checker<'a> {
     }
 
     fn index(&mut self, base: &'a Expr<'a>, index: &'a Expr<'a>, loc: Loc) -> &'a Expr<'a> {
+        let base = match base.ty.layout().map(|layout| layout.fields) {
+            Some([field])
+                if let Some(name) = field.name.filter(|name| name.is(VECTOR_ELEMENTS)) =>
+            {
+                self.member(base, Identifier { name, loc }, base.loc)
+            }
+            _ => base,
+        };
         self.lint_array_bounds(base, index);
         let base = self.rvalue(base);
         let (pointer, index) =

@@ -6,7 +6,7 @@ use super::{Checker, Symbol};
 use crate::ast::{self, Declaration, Declarator, Derivation, Identifier, Parameters};
 use crate::messages::catalogue as msg;
 use crate::token::TokenKind;
-use crate::tree::{AttributeFlags, Definition, Function, Global, Local, Storage};
+use crate::tree::{AttributeFlags, Definition, Function, Global, Local, Origin, Storage};
 use crate::types::{Kind, Signature, Type};
 use sd8516_ir as ir;
 
@@ -24,6 +24,7 @@ impl<'a> Checker<'a> {
         {
             self.report(specifiers.loc, msg::storage_class_not_allowed("a function"));
         }
+        let mark = self.pending_sizes.len();
         let (base, attributes) =
             (self.base_type(specifiers), self.attributes(specifiers.attributes));
         let (mut result, attributes) =
@@ -35,6 +36,9 @@ impl<'a> Checker<'a> {
         {
             result = self.error_type(name.loc, msg::incomplete_result(result));
         }
+
+        self.emit_sizes(mark);
+        let first_own_id = if self.at_file_scope() { 0 } else { self.new_id() };
 
         // The function's name belongs outside the scope of its parameters, but needs their types first.
         self.open_scope();
@@ -60,16 +64,21 @@ impl<'a> Checker<'a> {
         for local in locals.iter().filter(|local| local.ty.get().size().is_none()) {
             self.report(local.loc, msg::incomplete_parameter(local.ty.replace(Type::ERROR)));
         }
-        self.body = Body::new(global, signature);
+        let outer = (
+            std::mem::replace(&mut self.body, Body::new(global, signature)),
+            std::mem::replace(&mut self.reachable, true),
+        );
+        self.body.may_repeat = first_own_id != 0;
         let body = self.collect(|checker| {
-            checker.emit_sizes(0);
+            checker.emit_sizes(mark);
             checker.scope_contents(function.body, |_| ());
         });
         self.resolve_jumps();
         self.check_end_of_function(global, signature, function);
         self.close_scope();
 
-        let Body { computed_labels, forwards_arguments, .. } = std::mem::take(&mut self.body);
+        let Body { computed_labels, forwards_arguments, .. } =
+            std::mem::replace(&mut self.body, outer.0);
         let (parameters, computed_labels) =
             (self.cx.slice(&locals), self.cx.slice(&computed_labels));
         let definition = Function {
@@ -78,14 +87,22 @@ impl<'a> Checker<'a> {
             body,
             computed_labels,
             forwards_arguments,
+            first_own_id,
             end: function.end,
         };
         global.state.borrow_mut().definition = Definition::Function(self.cx.alloc(definition));
-        self.reachable = true;
+        self.reachable = outer.1;
     }
 
     fn declare_defined_function(&mut self, declared: &Declared<'_, 'a>) -> &'a Global<'a> {
         let Identifier { name, loc } = declared.name;
+        if !self.at_file_scope() {
+            let global =
+                self.new_global(name, Origin::Function(self.function_name()), declared.ty, loc);
+            global.state.borrow_mut().attributes = declared.attributes;
+            self.declare(name, Symbol::Global(global));
+            return global;
+        }
         let earlier = self.linked.get(name).map(|global| {
             let state = global.state.borrow();
             // GNU C's `extern inline` gives a body that a real definition may replace.

@@ -66,7 +66,8 @@ pub struct Checker<'a> {
     /// Every name with linkage, in scope or not.
     linked: NameTable<&'a Global<'a>>,
     strings: FxHashMap<(Name<'a>, Integer), &'a Global<'a>>,
-    complex_types: Vec<(Type<'a>, Type<'a>)>,
+    /// Each complex or vector type, after the type of its parts.
+    compound_numbers: Vec<(Type<'a>, Type<'a>)>,
     /// Names that an earlier error may have lost, or that have been reported as unknown.
     excused: NameTable<()>,
     library: library::Library<'a>,
@@ -98,7 +99,7 @@ impl<'a> Checker<'a> {
             tags: Scopes::default(),
             linked: NameTable::default(),
             strings: FxHashMap::default(),
-            complex_types: Vec::new(),
+            compound_numbers: Vec::new(),
             excused: NameTable::default(),
             library: library::Library::default(),
             unchecked_calls: Vec::new(),

@@ -11,6 +11,9 @@ use crate::types::{Bits, Enum, Field, Integer, Kind, Layout, Record, Type};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 
+/// The member that holds the elements of a GNU vector. No program can spell it.
+pub const VECTOR_ELEMENTS: &str = "[]";
+
 /// A struct or union while its members are being placed.
 struct Placer<'a> {
     is_union: bool,
@@ -269,30 +272,30 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A complex number can be stored, copied and taken apart, like a struct. There is no arithmetic on it.
-    pub(super) fn complex_type(&mut self, part: Type<'a>) -> Type<'a> {
-        if let Some(&(_, complex)) =
-            self.complex_types.iter().find(|(known, _)| known.matches(part))
+    /// Complex numbers and vectors can be stored, copied and taken apart, like structs. They have no arithmetic.
+    pub(super) fn compound_number(
+        &mut self,
+        name: &str,
+        members: &[&str],
+        part: Type<'a>,
+    ) -> Type<'a> {
+        let alias = Some(self.cx.name(name));
+        if let Some(&(_, known)) = self
+            .compound_numbers
+            .iter()
+            .find(|(own, known)| own.matches(part) && known.alias == alias)
         {
-            return complex;
+            return known;
         }
         let mut placer = self.placer(false, &Attributes::default(), Loc::default());
-        for keyword in [TokenKind::Real, TokenKind::Imaginary] {
-            placer.place(
-                Some(self.cx.name(keyword.spelling())),
-                part,
-                None,
-                &Attributes::default(),
-            );
+        for member in members {
+            placer.place(Some(self.cx.name(member)), part, None, &Attributes::default());
         }
         let layout = Cell::new(Some(self.finish_layout(placer, Loc::default())));
         let record = Record { is_union: false, tag: None, layout, defined_at: Cell::new(None) };
-        let complex = Type {
-            alias: Some(self.cx.name("_Complex")),
-            ..Kind::Record(self.cx.alloc(record)).into()
-        };
-        self.complex_types.push((part, complex));
-        complex
+        let ty = Type { alias, ..Kind::Record(self.cx.alloc(record)).into() };
+        self.compound_numbers.push((part, ty));
+        ty
     }
 
     pub(super) fn enumeration(

@@ -35,10 +35,11 @@ fn result_pointer(result: Type) -> Option<Param> {
     })
 }
 
-pub fn signature(signature: &Signature) -> ir::Signature {
+pub fn signature(signature: &Signature, is_nested: bool) -> ir::Signature {
     let result = signature.result;
     let params: Vec<_> = result_pointer(result)
         .into_iter()
+        .chain(is_nested.then_some(ir::Type::Ptr.into()))
         .chain(signature.parameters.iter().copied().map(param))
         .collect();
     ir::Signature {
@@ -79,6 +80,8 @@ impl<'a> Body<'_, 'a> {
         let destination = result_pointer(call.ty)
             .map(|param| (destination.unwrap_or_else(|| self.temporary(call.ty)), param));
         let mut passed: Vec<(Value, Param)> = destination.into_iter().collect();
+        let nested = global.filter(|global| global.is_nested_function());
+        passed.extend(nested.map(|nested| (self.captures_for(nested), ir::Type::Ptr.into())));
         for (index, argument) in arguments.iter().enumerate() {
             if let ExprKind::Builtin(Builtin::ArgumentPack, _) = argument.kind {
                 passed.extend(&self.forwarded);
@@ -105,8 +108,8 @@ impl<'a> Body<'_, 'a> {
         }
 
         let (values, params): (Vec<_>, Vec<_>) = passed.into_iter().unzip();
-        let mut signature = ir::Signature { params, ..signature(assumed) };
-        if let (Some(global), Some(named)) = (global, signature.variadic)
+        let mut signature = ir::Signature { params, ..signature(assumed, nested.is_some()) };
+        if let (Some(global), Some(named), None) = (global, signature.variadic, nested)
             && defined.is_some_and(|function| function.forwards_arguments)
             && self.unit.jobs.len() < MOST_SYMBOLS_WITH_COPIES
             && let Some(forwarded) = signature

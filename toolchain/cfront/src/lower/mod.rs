@@ -11,7 +11,7 @@ mod statements;
 
 use crate::context::{Context, Loc};
 use crate::token::Name;
-use crate::tree::{AttributeFlags, Data, Definition, Global, Origin, Unit};
+use crate::tree::{AttributeFlags, Data, Definition, Global, Local, Origin, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sd8516_diagnostics::FileId;
 use sd8516_ir::{self as ir, Linkage, Module, SymbolId};
@@ -25,6 +25,10 @@ struct Lowering<'a> {
     private_names: FxHashSet<String>,
     /// For each symbol, what is to be lowered for it once it is known to be wanted.
     jobs: Vec<Option<Job<'a>>>,
+    /// Symbols that lowered code refers to.
+    wanted: Vec<SymbolId>,
+    /// The outer variables that each nested function uses, by its id.
+    captures: FxHashMap<u32, Vec<&'a Local<'a>>>,
     files: FxHashMap<FileId, u16>,
 }
 
@@ -49,6 +53,8 @@ pub fn lower<'a>(cx: &'a Context<'a>, unit: &Unit<'a>, name: String) -> Module {
         definers: defined().filter_map(|global| Some((link_name(global)?, global))).collect(),
         private_names: FxHashSet::default(),
         jobs: Vec::new(),
+        wanted: Vec::new(),
+        captures: FxHashMap::default(),
         files: FxHashMap::default(),
     };
     let mut wanted: Vec<_> = defined().filter(|global| is_root(global)).collect();
@@ -89,12 +95,9 @@ fn is_root(global: &Global) -> bool {
 
 impl<'a> Lowering<'a> {
     fn define_all(&mut self, globals: &[&'a Global<'a>]) {
-        let mut wanted: Vec<SymbolId> = globals.iter().map(|global| self.symbol(global)).collect();
-        while let Some(id) = wanted.pop() {
-            if let Some(job) = self.jobs[id.0 as usize].take() {
-                self.define(id, job);
-                self.module[id].for_each_reference(|other| wanted.push(other));
-            }
+        self.wanted = globals.iter().map(|global| self.symbol(global)).collect();
+        while let Some(id) = self.wanted.pop() {
+            self.define(id);
         }
     }
 
@@ -131,7 +134,8 @@ impl<'a> Lowering<'a> {
         let state = job.global.state.borrow();
         let definition = match state.ty.signature() {
             Some(signature) => {
-                let mut function = ir::Function::new(calls::signature(signature));
+                let mut function =
+                    ir::Function::new(calls::signature(signature, job.global.is_nested_function()));
                 function.attributes = function_attributes(job.global);
                 function.attributes.set(ir::Attributes::NO_PROTOTYPE, !signature.has_prototype);
                 ir::Definition::Function(Box::new(function))
@@ -156,7 +160,8 @@ impl<'a> Lowering<'a> {
         self.module.add(symbol)
     }
 
-    fn define(&mut self, id: SymbolId, job: Job<'a>) {
+    fn define(&mut self, id: SymbolId) {
+        let Some(job) = self.jobs[id.0 as usize].take() else { return };
         let global = job.global;
         let (attributes, is_copy) = (global.attributes(), job.forwarded.is_some());
         match global.definition() {
@@ -178,6 +183,7 @@ impl<'a> Lowering<'a> {
         }
         let (state, language) = (global.state.borrow(), self.cx.options.language);
         let symbol = &mut self.module[id];
+        symbol.for_each_reference(|other| self.wanted.push(other));
         symbol.section = attributes.section.map(|section| section.to_string());
         symbol.used = attributes.flags.contains(AttributeFlags::USED);
         symbol.unnamed_address = global.origin == Origin::String

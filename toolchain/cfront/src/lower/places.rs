@@ -1,8 +1,9 @@
 //! Places in memory: finding, reading, writing and initialising them.
 
 use super::statements::Body;
-use crate::tree::{Entry, Expr, ExprKind, Local};
+use crate::tree::{Definition, Entry, Expr, ExprKind, Global, Local};
 use crate::types::{Bits, Type};
+use sd8516_ir::target::POINTER_BYTES;
 use sd8516_ir::{self as ir, BinaryOp, Flags, Intrinsic, Value};
 
 #[derive(Clone, Copy)]
@@ -51,10 +52,43 @@ fn low_bits(width: u32) -> u64 {
 }
 
 impl<'a> Body<'_, 'a> {
-    pub fn local(&mut self, local: &Local<'a>) -> Value {
+    pub fn local(&mut self, local: &'a Local<'a>) -> Value {
+        if local.id < self.function.first_own_id {
+            let index =
+                self.captures.iter().position(|known| known.id == local.id).unwrap_or_else(|| {
+                    self.captures.push(local);
+                    self.captures.len() - 1
+                });
+            let table = self.own_captures();
+            let entry = self.builder.field(table, index as u32 * POINTER_BYTES);
+            return self.builder.load(ir::Type::Ptr, entry, Flags::empty());
+        }
         *self.locals.entry(local.id).or_insert_with(|| {
             self.builder.slot(local.ty.get().size().unwrap_or(0) as u32, local.alignment)
         })
+    }
+
+    fn own_captures(&mut self) -> Value {
+        self.builder.param(self.function.signature.result.is_aggregate().into())
+    }
+
+    /// The hidden argument of a nested function: the addresses of the outer variables that it uses.
+    pub fn captures_for(&mut self, callee: &'a Global<'a>) -> Value {
+        if matches!(callee.definition(), Definition::Function(function) if std::ptr::eq(function, self.function))
+        {
+            return self.own_captures();
+        }
+        // Lowering it shows which those are.
+        let id = self.unit.symbol(callee);
+        self.unit.define(id);
+        let captures = self.unit.captures.get(&callee.id).cloned().unwrap_or_default();
+        let table = self.builder.slot(captures.len() as u32 * POINTER_BYTES, 1);
+        for (index, local) in (0..).zip(captures) {
+            let (address, entry) =
+                (self.local(local), self.builder.field(table, index * POINTER_BYTES));
+            self.builder.store(address, entry, Flags::empty());
+        }
+        table
     }
 
     pub fn temporary(&mut self, ty: Type<'a>) -> Value {
@@ -197,7 +231,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Returns the object's address.
-    pub fn initialize(&mut self, local: &Local<'a>, entries: &[Entry<'a>]) -> Value {
+    pub fn initialize(&mut self, local: &'a Local<'a>, entries: &[Entry<'a>]) -> Value {
         let (start, ty) = (self.local(local), local.ty.get());
         // Only what lies past a gapless run of entries needs zeros first.
         let whole = entries.iter().take_while(|entry| entry.bits.is_none());

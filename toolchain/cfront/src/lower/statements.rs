@@ -2,7 +2,7 @@
 
 use super::{Lowering, calls};
 use crate::context::Loc;
-use crate::tree::{Asm, AsmRole, Case, Cleanup, Expr, Function, Global, Label, Loop, Stmt};
+use crate::tree::{Asm, AsmRole, Case, Cleanup, Expr, Function, Global, Label, Local, Loop, Stmt};
 use crate::types::Qualifiers;
 use rustc_hash::FxHashMap;
 use sd8516_ir::{self as ir, BinaryOp, Block, Builder, Flags, Predicate, Value};
@@ -14,12 +14,14 @@ const LISTED_CASES: i128 = 64;
 pub struct Body<'l, 'a> {
     pub unit: &'l mut Lowering<'a>,
     pub builder: Builder,
-    function: &'a Function<'a>,
+    pub function: &'a Function<'a>,
     /// The address of each variable, by its id.
     pub locals: FxHashMap<u32, Value>,
     labels: FxHashMap<u32, Block>,
     /// What `__builtin_va_arg_pack` stands for.
     pub forwarded: Vec<(Value, ir::Param)>,
+    /// The variables of outer functions that a nested one uses. Its hidden parameter points to their addresses.
+    pub captures: Vec<&'a Local<'a>>,
     /// The block that all `goto *` go through, and the slot that holds their target.
     dispatcher: Option<(Block, Value)>,
 }
@@ -30,9 +32,9 @@ pub fn function<'a>(
     function: &'a Function<'a>,
     forwarded: Option<Vec<ir::Param>>,
 ) -> ir::Function {
-    let mut signature = calls::signature(function.signature);
+    let mut signature = calls::signature(function.signature, global.is_nested_function());
     let (named, first) =
-        (signature.params.len(), usize::from(function.signature.result.is_aggregate()));
+        (signature.params.len(), signature.params.len() - function.parameters.len());
     for (param, local) in signature.params[first..].iter_mut().zip(function.parameters) {
         param.no_alias =
             local.ty.get().qualifiers.contains(Qualifiers::RESTRICT) && local.ty.get().is_pointer();
@@ -55,6 +57,7 @@ pub fn function<'a>(
         locals: FxHashMap::default(),
         labels: FxHashMap::default(),
         forwarded,
+        captures: Vec::new(),
         dispatcher: None,
     };
 
@@ -78,6 +81,9 @@ pub fn function<'a>(
     }
     if let Some((block, slot)) = body.dispatcher {
         body.dispatch(block, slot);
+    }
+    if !body.captures.is_empty() {
+        body.unit.captures.insert(global.id, body.captures);
     }
     body.builder.finish()
 }

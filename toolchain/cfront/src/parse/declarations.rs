@@ -34,6 +34,7 @@ impl<'a> Parser<'a> {
         if !may_start && !self.starts_specifiers(self.token) {
             return self.expected("a declaration");
         }
+        self.nested_function = None;
         self.declaration(&[], true)
     }
 
@@ -41,7 +42,7 @@ impl<'a> Parser<'a> {
     pub(super) fn declaration(
         &mut self,
         attributes: &[Attribute<'a>],
-        at_file_scope: bool,
+        may_define: bool,
     ) -> Option<Declaration<'a>> {
         if self.at(T::StaticAssert) {
             return Some(Declaration::StaticAssert(self.static_assert()?));
@@ -73,9 +74,12 @@ impl<'a> Parser<'a> {
                 let is_old_style = matches!(parameters, Parameters::Names([_, ..]))
                     && self.starts_specifiers(self.token);
                 if self.at(T::LeftBrace) || is_old_style {
-                    if !at_file_scope {
+                    if !may_define {
                         self.skipped_names.extend(declarator.name.map(|name| name.name));
-                        return self.fail(declarator.loc, msg::nested_function());
+                        return self.fail(declarator.loc, msg::function_among_parameters());
+                    }
+                    if self.names.depth() > 0 {
+                        self.nested_function = self.nested_function.or(declarator.name);
                     }
                     return self
                         .scoped(|parser| parser.function(specifiers, declarator, parameters));

@@ -29,6 +29,8 @@ pub struct Parser<'a> {
     nesting: u32,
     /// A bound on the depth of the expression being parsed.
     operators: u32,
+    /// The first function defined inside the current one. It is the likely place of a missing brace.
+    nested_function: Option<Identifier<'a>>,
     /// Names in text that was skipped after an error, which may have declared them.
     pub skipped_names: Vec<Name<'a>>,
 }
@@ -46,6 +48,7 @@ impl<'a> Parser<'a> {
             open_braces: 0,
             nesting: 0,
             operators: 0,
+            nested_function: None,
             skipped_names: Vec::new(),
         };
         for (name, _) in check::predeclared_types(cx) {

@@ -15,6 +15,11 @@ impl<'a> Parser<'a> {
                 items.extend(parser.recovering(|parser| parser.nested(Self::item)));
             }
         });
+        if let (T::End, Some(inner)) = (self.token.kind, self.nested_function) {
+            let message = msg::expected_token("}").note(open.loc, msg::to_match("{"));
+            return self
+                .fail(self.gap(), message.note(inner.loc, msg::function_begins(inner.name)));
+        }
         self.expect_closing(T::RightBrace, open)?;
         Some(self.cx.slice(&items))
     }
@@ -100,7 +105,7 @@ impl<'a> Parser<'a> {
                 || self.starts_specifiers(self.token)
                 || self.at_unknown_type(false) =>
             {
-                StmtKind::Declaration(self.declaration(&attributes, false)?)
+                StmtKind::Declaration(self.declaration(&attributes, true)?)
             }
             _ => {
                 let value = self.expression()?;
