@@ -5,7 +5,7 @@
 #include <bits/size.h>
 
 void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t);
-void *memccpy(void *, const void *, int, size_t);
+void *memccpy(void *, const void *, int, size_t), *mempcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t), *memchr(const void *, int, size_t);
 int memcmp(const void *, const void *, size_t);
 

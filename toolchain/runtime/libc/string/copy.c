@@ -62,6 +62,11 @@ void *memccpy(void *to, const void *from, int stop, size_t size)
     return found ? (char *)to + size : NULL;
 }
 
+void *mempcpy(void *to, const void *from, size_t size)
+{
+    return (char *)memcpy(to, from, size) + size;
+}
+
 size_t strxfrm(char *to, const char *from, size_t size)
 {
     size_t length = strlen(from);

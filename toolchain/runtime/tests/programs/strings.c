@@ -19,6 +19,7 @@ static void blocks(void)
     assert(strlen(large) == 69999 && memchr(large, 0, sizeof large) == large + 69999);
     assert(memcmp(large, large + 1, 69998) == 0 && memcmp(large, large + 1, 69999) > 0);
     assert(memcmp("a\x01", "a\x80", 2) < 0 && memcmp("a", "b", 0) == 0);
+    assert(mempcpy(text, "ab", 2) == text + 2 && text[1] == 'b');
     assert(memccpy(text, "xy:z", ':', 4) == text + 3 && !memccpy(text, "xy", ':', 2));
 }
 
