@@ -62,7 +62,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8> {
     let mut session = Session::start(&options, guest)?;
     signals::listen()?;
     let ran = if options.headless {
-        run_headless(&mut session)
+        session.run_headless()
     } else {
         run_in_window(&options, &mut session)
     };
@@ -78,13 +78,6 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8> {
         Some(End::OutputFailed(kind)) => bail!("cannot write the program's output: {kind}"),
         None => signals::status().unwrap_or(0),
     })
-}
-
-fn run_headless(session: &mut Session) -> Result<()> {
-    while !session.is_over() && session.end().is_none() {
-        session.run_frame(false)?;
-    }
-    Ok(())
 }
 
 #[cfg(feature = "window")]

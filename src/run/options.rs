@@ -60,6 +60,10 @@ pub struct Options {
     /// The only folder that the program can reach [default: its own, in your data directory]
     #[arg(long)]
     pub dir: Option<PathBuf>,
+    /// The window's first size, as a multiple of the picture's
+    #[cfg(feature = "window")]
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=12))]
+    pub scale: u8,
     /// The window's key and gamepad assignments [default: sd8516/controls.txt in your settings directory]
     #[cfg(feature = "window")]
     #[arg(long, value_name = "F")]

@@ -58,7 +58,8 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
 }
 
 fn place(address: u32, program: Option<&Program>) -> String {
-    let program = program.filter(|program| program.is_code(address));
+    let kernal = sd8516_roms::kernal_program();
+    let program = program.into_iter().chain([&kernal]).find(|program| program.is_code(address));
     let line = program
         .and_then(|program| program.line_at(address))
         .map(|(file, line)| format!("{file}:{line}, "));

@@ -66,7 +66,7 @@ pub struct Session<'a> {
     /// Counted through resets, unlike the machine's.
     frames: u64,
     end: Option<End>,
-    /// A signal has come, and the frame for the screenshot has been run.
+    /// A signal has come or output has failed, and the frame for the screenshot has been run.
     interrupted: bool,
     /// Whether the sound is computed.
     pub audible: bool,
@@ -125,6 +125,14 @@ impl<'a> Session<'a> {
         self.outside.console.failure().map(End::OutputFailed).or(self.end)
     }
 
+    /// Runs at full speed for as long as the program and the options allow.
+    pub fn run_headless(&mut self) -> Result<()> {
+        while !self.is_over() && self.end.is_none() {
+            self.run_frame(false)?;
+        }
+        Ok(())
+    }
+
     /// Whether the run must stop, wherever the program has got to.
     pub fn is_over(&self) -> bool {
         self.interrupted || self.options.frames.is_some_and(|limit| self.frames >= limit)
@@ -156,12 +164,19 @@ impl<'a> Session<'a> {
             Event::Wheel(steps) => Input::Wheel(steps),
             Event::Type(character) => {
                 self.typed.push_back(character);
+                self.feed_keyboard();
                 return Ok(());
             }
             Event::Reset => return self.reset(),
         };
         self.machine.input(input);
         Ok(())
+    }
+
+    fn feed_keyboard(&mut self) {
+        while let Some(character) = self.typed.pop_front_if(|_| self.machine.keyboard_has_room()) {
+            self.machine.input(Input::Text(character));
+        }
     }
 
     fn reset(&mut self) -> Result<()> {
@@ -176,16 +191,14 @@ impl<'a> Session<'a> {
         while let Some(event) = self.script.next_due(self.frames) {
             self.send(event)?;
         }
-        while let Some(character) = self.typed.pop_front_if(|_| self.machine.keyboard_has_room()) {
-            self.machine.input(Input::Text(character));
-        }
+        self.feed_keyboard();
         // A script that types is the console's input, unless the run would then wait for ever.
         let scripted =
             self.script.types && (!self.script.is_done() || self.options.frames.is_some());
         self.outside.typing = !self.options.headless || scripted || !self.typed.is_empty();
 
         self.frames += 1;
-        self.interrupted = signals::status().is_some();
+        self.interrupted = signals::status().is_some() || self.outside.console.failure().is_some();
         self.samples.clear();
         let wants_last = self.options.screenshot.is_some();
         let end = self.advance(draw || wants_last && self.is_over())?;

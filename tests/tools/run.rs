@@ -43,6 +43,7 @@ fn folder() -> Folder {
         ("echo.sda", ECHO),
         ("show.sda", SHOW),
         ("chatter.sda", CHATTER),
+        ("slow.sda", "again: POKE BYTE [$01E840], #'y'\nYIELD\nJMP again"),
         ("divide.sda", "start: CALL half\nRET\nhalf: LDB #0\nDIV A, B\nRET"),
         ("pad.txt", "sd8516 input 1\n2 press pad.up pad.left\n+2 release pad.up\n5 tap pad.down"),
     ])
@@ -119,6 +120,8 @@ fn a_closed_pipe_ends_the_run_quietly_with_its_files_finished() {
     let script = "{ sd8516 run --headless chatter.sda --stats s.json || echo $? > status; } | head -c 3; cat status";
     assert_eq!(folder.output(script), "yyy141\n");
     assert!(stats(&folder, "s.json")["cycles"].as_u64() > Some(0));
+    folder.output("sd8516 run --headless slow.sda --screenshot a.png | true");
+    assert_eq!(picture(&folder, "a.png").0, 320);
 }
 
 #[test]

@@ -92,7 +92,7 @@ impl Canvas {
         const LINE: usize = CELL + 3;
         let (width, height) = ((columns + 2) * CELL, (self.notice.len() + 1) * LINE);
         let scale =
-            (self.size.0 / width).min(self.size.1 / height).clamp(1, (self.size.1 / 300).max(1));
+            (self.size.0 / width).min(self.size.1 / height).clamp(1, (self.size.1 / 220).max(1));
         let left = self.size.0.saturating_sub(width * scale) / 2;
         let top =
             self.size.1.saturating_sub(height * scale) / if self.notice.len() == 1 { 1 } else { 2 };

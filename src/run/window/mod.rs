@@ -28,8 +28,8 @@ use pacing::Pacer;
 use player::Player;
 use speaker::Speaker;
 
-/// Three times the larger bitmap modes.
-const FIRST_SIZE: (usize, usize) = (960, 672);
+/// Room for any bitmap mode.
+const UNSCALED_SIZE: [usize; 2] = [320, 224];
 const FAST_FORWARD: u32 = 8;
 const FRAME_SAMPLES: usize = (OUTPUT_RATE / FRAME_RATE) as usize;
 const MESSAGE_TIME: Duration = Duration::from_secs(2);
@@ -85,7 +85,8 @@ pub fn run(options: &Options, session: &mut Session) -> Result<()> {
     );
     let style =
         WindowOptions { resize: true, scale_mode: ScaleMode::Center, ..WindowOptions::default() };
-    let mut window = Window::new(&title, FIRST_SIZE.0, FIRST_SIZE.1, style).map_err(|error| {
+    let [width, height] = UNSCALED_SIZE.map(|length| length * usize::from(options.scale));
+    let mut window = Window::new(&title, width, height, style).map_err(|error| {
         anyhow!("cannot open a window ({error:?}). To run without a display, use --headless")
     })?;
     window.set_target_fps(0);
@@ -144,7 +145,10 @@ impl FrontEnd<'_, '_> {
         let running = self.state == State::Running && !self.session.is_over();
         if running {
             for event in self.player.take_events(&self.window, self.session.machine.picture()) {
-                self.session.send(event)?;
+                // Keys that a game never reads must not pile up, to come out when it next wants text.
+                if !matches!(event, Event::Type(_)) || self.session.machine.keyboard_has_room() {
+                    self.session.send(event)?;
+                }
             }
             let frames = if self.player.is_holding(Command::Fast) { FAST_FORWARD } else { 1 };
             for remaining in (0..frames).rev() {
