@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use sd8516_isa::{ADDRESS_MASK, GUARDED_BYTES, Width};
 
+use crate::Fault;
 use crate::block::{Block, zeroed_block};
 use crate::cpu::{read_le, write_le};
 
@@ -222,11 +223,21 @@ impl Memory {
     #[inline]
     pub(crate) fn land(&mut self, address: u32, bytes: &[u8], watches: Watch) {
         let span = address..address + bytes.len() as u32;
-        if watches.contains(Watch::CODE) || span.start < MIRROR_BYTES || span.end > ADDRESS_SPACE {
+        if watches.contains(Watch::CODE) || span.end > ADDRESS_SPACE {
             return self.write(address, bytes);
         }
-        self.mark_written(&span);
-        self.block[BYTES_OFFSET..][indexes(&span)].copy_from_slice(bytes);
+        if !self.is_written(address) {
+            self.mark_written(&span);
+        }
+        let memory = &mut self.block[BYTES_OFFSET..];
+        match *bytes {
+            [byte] => memory[address as usize] = byte,
+            [low, high] => memory[address as usize..][..2].copy_from_slice(&[low, high]),
+            _ => memory[indexes(&span)].copy_from_slice(bytes),
+        }
+        if address < MIRROR_BYTES {
+            memory.copy_within(..MIRROR_BYTES as usize, ADDRESS_SPACE as usize);
+        }
     }
 
     #[inline]
@@ -234,18 +245,24 @@ impl Memory {
         self.chunks[((address & ADDRESS_MASK) / CHUNK_BYTES) as usize].written
     }
 
-    /// The flags on any of `length` bytes from `address`.
+    /// Who watches any of the bytes of a store, unless it is a fault. `length` is at most a burst.
     #[inline]
-    pub(crate) fn watches_at(&self, address: u32, length: u32) -> Watch {
-        spans(address, length).map(|span| self.watches_in(&span, Watch::all())).collect()
-    }
-
-    /// The lowest address outside fitted RAM, and the lowest under the null guard, that a store would reach.
-    #[inline]
-    pub(crate) fn hazards_at(&self, address: u32, length: u32) -> (Option<u32>, Option<u32>) {
-        let unfitted = spans(address, length).find(|span| span.end > self.fitted);
-        let guarded = spans(address, length).find(|span| span.start < GUARDED_BYTES);
-        (unfitted.map(|span| span.start.max(self.fitted)), guarded.map(|span| span.start))
+    pub(crate) fn check_store(
+        &self,
+        address: u32,
+        length: u32,
+        guard: bool,
+    ) -> Result<Watch, Fault> {
+        let (end, wraps) = (address + length, address + length > ADDRESS_SPACE);
+        if end.min(ADDRESS_SPACE) > self.fitted {
+            return Err(Fault::UnfittedStore(address.max(self.fitted)));
+        }
+        if guard && (address < GUARDED_BYTES || wraps) {
+            return Err(Fault::NullStore(if wraps { 0 } else { address }));
+        }
+        let flags =
+            (address..end).fold(0, |all, at| all | self.watches[(at & ADDRESS_MASK) as usize]);
+        Ok(Watch::from_bits_truncate(flags))
     }
 
     #[inline]

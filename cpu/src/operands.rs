@@ -1,6 +1,6 @@
 //! An instruction's operands, laid out for execution.
 
-use sd8516_isa::{ADDRESS_MASK, Decoded, Op, Operand, Reg, Width};
+use sd8516_isa::{ADDRESS_MASK, Decoded, Extension, Flow, Op, Operand, Reg, Width};
 
 use crate::cpu::RegisterFile;
 
@@ -65,6 +65,8 @@ pub(crate) struct Shape {
     pub moves_stack: bool,
     /// `SEF` stops this instruction from setting flags.
     pub fast: bool,
+    /// The displacement is read from memory, at the address in the constant: see [`read_tail_when_run`].
+    pub patched_displacement: Option<Width>,
 }
 
 impl Shape {
@@ -76,6 +78,7 @@ impl Shape {
             indexing: Indexing::None,
             moves_stack: false,
             fast: false,
+            patched_displacement: None,
         }
     }
 }
@@ -154,4 +157,38 @@ pub(crate) fn prepare(decoded: &Decoded, address: u32, fast: bool) -> (Shape, Op
         _ => {}
     }
     (shape, operands)
+}
+
+/// Makes an instruction that a program keeps patching read its constant or address from memory each time it runs,
+/// so that a patch no longer changes what was decoded. Gives the length of what is left of it.
+pub(crate) fn read_tail_when_run(
+    decoded: &Decoded,
+    address: u32,
+    shape: &mut Shape,
+    operands: &mut Operands,
+) -> Option<u8> {
+    use Op::*;
+    let (op, last) = (decoded.instruction.op, decoded.instruction.operands().len().checked_sub(1)?);
+    let field =
+        decoded.form.tail_field(last).filter(|field| field.extension != Extension::Relative)?;
+    let width = Width::ALL.into_iter().find(|width| width.bytes() as usize == field.bytes)?;
+    let (is_unsigned, tail) =
+        (field.extension == Extension::Unsigned, address + field.offset as u32);
+    let takes_any_source = matches!(
+        op,
+        Mov | Ld | Add | Adc | Sub | Sbc | Cmp | And | Or | Xor | Test | Mul | Jmp | Call
+    );
+    match shape.source {
+        Source::Memory(_) if is_unsigned && op.flow() == Flow::Next => {
+            (shape.patched_displacement, operands.constant, operands.displacement) =
+                (Some(width), tail.into(), 0);
+        }
+        Source::Constant
+            if takes_any_source && is_unsigned && width <= shape.width && !shape.moves_stack =>
+        {
+            (shape.source, operands.displacement) = (Source::Memory(width), tail as i32);
+        }
+        _ => return None,
+    }
+    Some(field.offset as u8)
 }

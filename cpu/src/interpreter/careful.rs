@@ -32,7 +32,7 @@ impl SlowWay for Devices<'_> {
         spent: u32,
     ) -> Result<(), Fault> {
         let length = bytes.len() as u32;
-        let watches = check_store(memory, at, length, cpu.control.contains(Status::GUARD))?;
+        let watches = memory.check_store(at, length, cpu.control.contains(Status::GUARD))?;
         if watches.contains(Watch::CONTROL) {
             // The stores of one instruction follow each other upwards.
             let first = self.controlled.map_or(at, |(first, _)| first);
@@ -52,21 +52,6 @@ impl SlowWay for Devices<'_> {
 
     fn fault(fault: Fault) -> Fault {
         fault
-    }
-}
-
-/// Who watches the bytes of a store, unless it is a fault.
-#[inline]
-pub(crate) fn check_store(
-    memory: &Memory,
-    address: u32,
-    length: u32,
-    guard: bool,
-) -> Result<Watch, Fault> {
-    match memory.hazards_at(address, length) {
-        (Some(unfitted), _) => Err(Fault::UnfittedStore(unfitted)),
-        (_, Some(guarded)) if guard => Err(Fault::NullStore(guarded)),
-        _ => Ok(memory.watches_at(address, length)),
     }
 }
 

@@ -10,7 +10,36 @@ use crate::operands::{Indexing, Operands, Shape};
 use crate::semantics::{Control, TABLE_CYCLES, TAKEN_CYCLES, execute, table_entry};
 use crate::{Cpu, Fault, Memory};
 
-pub(super) type Handler = fn(&mut Cpu, &mut Memory, &Step) -> Outcome;
+/// Runs the first of the steps, and hands on to the next while control falls through and cycles are left.
+/// That is a jump in an optimised build, and a run of steps is too short to fill the stack in any other.
+pub(super) type Handler = fn(&mut Cpu, &mut Memory, &[Step], i64) -> Progress;
+
+/// Where a run of handlers stopped, in two registers.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    /// Before the step that it stopped at.
+    pub cycles_left: i64,
+    /// How many steps there are from that one on, and above them its outcome.
+    place: u64,
+}
+
+impl Progress {
+    #[inline(always)]
+    fn new(steps: &[Step], cycles_left: i64, outcome: Outcome) -> Progress {
+        Progress { cycles_left, place: steps.len() as u64 | u64::from(outcome.0) << 32 }
+    }
+
+    #[inline(always)]
+    pub fn steps_left(self) -> usize {
+        self.place as u32 as usize
+    }
+
+    /// [`Outcome::NEXT`] if the cycles ran out before it.
+    #[inline(always)]
+    pub fn outcome(self) -> Outcome {
+        Outcome((self.place >> 32) as u32)
+    }
+}
 
 /// What a handler did, in one register.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,16 +105,37 @@ impl SlowWay for GiveUp {
 }
 
 #[inline(always)]
-fn run(cpu: &mut Cpu, memory: &mut Memory, step: &Step, op: Op, shape: Shape) -> Outcome {
+fn run(
+    cpu: &mut Cpu,
+    memory: &mut Memory,
+    steps: &[Step],
+    cycles_left: i64,
+    op: Op,
+    shape: Shape,
+) -> Progress {
+    let [step, next, ..] = steps else {
+        return Progress::new(steps, cycles_left, Outcome::REFUSED);
+    };
     let mut path = Values { cpu, memory, slow_way: GiveUp, spent: 0 };
-    match execute(&mut path, op, shape, &step.operands) {
+    let outcome = match execute(&mut path, op, shape, &step.operands) {
         Ok(control) => Outcome::of(control, &path, step.address(), &step.operands, op),
         Err(()) => Outcome::REFUSED,
+    };
+    if outcome != Outcome::NEXT {
+        return Progress::new(steps, cycles_left, outcome);
     }
+    let cycles_left = cycles_left - i64::from(step.cycles);
+    if cycles_left <= 0 {
+        std::hint::cold_path();
+        return Progress::new(&steps[1..], cycles_left, Outcome::NEXT);
+    }
+    (next.handler)(cpu, memory, &steps[1..], cycles_left)
 }
 
-pub(super) const REFUSE: Handler = |_, _, _| Outcome::REFUSED;
-pub(super) const LINK: Handler = |_, _, _| Outcome::LINK;
+pub(super) const REFUSE: Handler =
+    |_, _, steps, cycles_left| Progress::new(steps, cycles_left, Outcome::REFUSED);
+pub(super) const LINK: Handler =
+    |_, _, steps, cycles_left| Progress::new(steps, cycles_left, Outcome::LINK);
 
 /// Makes a handler for every operation in the first list with every shape in the second, and returns the one that fits.
 macro_rules! specialise {
@@ -96,7 +146,7 @@ macro_rules! specialise {
     )*};
     (@shapes $op:expr, $shape:ident, [$($shapes:expr),*]) => {$(
         if $shape == const { $shapes } {
-            return Some(|cpu, memory, step| run(cpu, memory, step, $op, const { $shapes }));
+            return Some(|cpu, memory, steps, cycles| run(cpu, memory, steps, cycles, $op, const { $shapes }));
         }
     )*};
 }
@@ -124,7 +174,9 @@ pub(super) fn choose(op: Op, shape: Shape) -> Handler {
         _ if op.condition().is_some() => conditional(op, shape),
         _ => arithmetic(op, shape),
     };
-    special.unwrap_or(|cpu, memory, step| run(cpu, memory, step, step.op, step.shape))
+    special.unwrap_or(|cpu, memory, steps, cycles| {
+        run(cpu, memory, steps, cycles, steps[0].op, steps[0].shape)
+    })
 }
 
 fn arithmetic(op: Op, shape: Shape) -> Option<Handler> {

@@ -14,7 +14,7 @@ pub(crate) use self::profile::Profile;
 pub(crate) use self::steps::{Key, Steps};
 #[cfg(feature = "translator")]
 pub(crate) use self::{
-    careful::{check_store, land_store},
+    careful::land_store,
     steps::{Kind, Step},
     values::{Calculator, count_equal, read_burst},
 };
@@ -38,30 +38,25 @@ pub(crate) fn interpret<const PROFILE: bool>(
     stop_at: impl Fn(&Profile) -> bool,
 ) -> Pause {
     let mode = Key::of(cpu);
-    let (mut cycles, mut instructions) = (cpu.cycles, cpu.instructions);
+    let allowance = deadline.saturating_sub(cpu.cycles).min(i64::MAX as u64) as i64;
+    let (mut cycles_left, mut instructions) = (allowance, cpu.instructions);
     let mut number = steps.find(mode, memory);
-    let pause = 'run: loop {
-        let outcome = 'straight: {
-            for step in &mut steps.all[number..] {
-                if cycles >= deadline {
-                    break 'run Pause::Asked;
-                }
-                let outcome = (step.handler)(cpu, memory, step);
-                if PROFILE {
-                    step.profile.runs = step.profile.runs.saturating_add(1);
-                }
-                if outcome != Outcome::NEXT {
-                    break 'straight outcome;
-                }
-                cycles += u64::from(step.cycles);
-                instructions += 1;
-                number += 1;
+    let pause = loop {
+        if cycles_left <= 0 {
+            break Pause::Asked;
+        }
+        let (first, run) = (number, &steps.all[number..]);
+        let progress = (run[0].handler)(cpu, memory, run, cycles_left);
+        (cycles_left, number) = (progress.cycles_left, steps.all.len() - progress.steps_left());
+        instructions += (number - first) as u64;
+        if PROFILE {
+            for step in &mut steps.all[first..=number] {
+                step.profile.runs = step.profile.runs.saturating_add(1);
             }
-            unreachable!("a run of steps ends with one that does not fall through")
-        };
-        let step = &steps.all[number];
+        }
+        let (step, outcome) = (&steps.all[number], progress.outcome());
         if let Some((target, extra_cycles)) = outcome.transfer() {
-            cycles += u64::from(step.cycles) + u64::from(extra_cycles);
+            cycles_left -= i64::from(step.cycles) + i64::from(extra_cycles);
             instructions += 1;
             number = steps.find(mode.at(target), memory);
             if PROFILE && stop_at(&steps.all[number].profile) {
@@ -69,10 +64,11 @@ pub(crate) fn interpret<const PROFILE: bool>(
             }
         } else if outcome == Outcome::LINK {
             number = steps.find(step.key, memory);
-        } else {
+        } else if outcome == Outcome::REFUSED {
             break Pause::Refused(number);
         }
     };
-    (cpu.ip, cpu.cycles, cpu.instructions) = (steps.all[number].address(), cycles, instructions);
+    cpu.cycles += allowance.abs_diff(cycles_left);
+    (cpu.ip, cpu.instructions) = (steps.all[number].address(), instructions);
     pause
 }

@@ -39,10 +39,15 @@ impl Profile {
         }
     }
 
+    pub fn postpone(&mut self) {
+        self.attention_at =
+            self.runs.saturating_add(if self.covered { COVERED_RUNS } else { HOT_RUNS });
+    }
+
     pub fn cover(&mut self) {
         self.covered = true;
         if !self.is_entry {
-            self.attention_at = self.runs.saturating_add(COVERED_RUNS);
+            self.postpone();
         }
     }
 

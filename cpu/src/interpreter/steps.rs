@@ -7,7 +7,7 @@ use sd8516_isa::{ADDRESS_MASK, Flow, GUARDED_BYTES, MAX_LENGTH, Op, Status, Widt
 use super::handlers::{self, Handler};
 use super::profile::Profile;
 use crate::block::zeroed;
-use crate::operands::{Operands, Shape, Source, prepare};
+use crate::operands::{Operands, Shape, Source, prepare, read_tail_when_run};
 use crate::{Cpu, Memory, Watch};
 
 /// An address, with a bit above it for [`Status::FAST`], which changes what instructions mean.
@@ -58,6 +58,7 @@ pub(crate) struct Step {
     pub op: Op,
     pub shape: Shape,
     pub kind: Kind,
+    /// The bytes that the step depends on.
     pub length: u8,
     pub cycles: u8,
     pub profile: Profile,
@@ -95,13 +96,16 @@ impl Step {
             },
             Some(decoded) => {
                 let op = decoded.instruction.op;
-                let (shape, operands) = prepare(&decoded, address, key.0 & Key::FAST != 0);
+                let (mut shape, mut operands) = prepare(&decoded, address, key.0 & Key::FAST != 0);
+                let head = (rewrites > 1)
+                    .then(|| read_tail_when_run(&decoded, address, &mut shape, &mut operands));
                 let handler = if address < GUARDED_BYTES {
                     handlers::REFUSE
                 } else {
                     handlers::choose(op, shape)
                 };
-                let (length, cycles) = (decoded.length() as u8, decoded.cycles() as u8);
+                let (length, cycles) =
+                    (head.flatten().unwrap_or(decoded.length() as u8), decoded.cycles() as u8);
                 Step {
                     handler,
                     operands,
@@ -174,11 +178,12 @@ impl Steps {
         loop {
             self.numbers[step.key.index()] = self.all.len() as u32;
             self.all.push(step);
-            if !step.falls_through() {
-                return first;
-            }
             let next = key.at(step.operands.next);
-            if self.numbers[next.index()] != 0 || self.all.len() - first == Steps::LONGEST_RUN {
+            // Every handler reads the step after its own, so a link ends each run.
+            if !step.falls_through()
+                || self.numbers[next.index()] != 0
+                || self.all.len() - first == Steps::LONGEST_RUN
+            {
                 self.all.push(Step::link(next, 0));
                 return first;
             }

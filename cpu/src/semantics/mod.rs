@@ -254,7 +254,13 @@ impl<P: DataPath> Execution<'_, P> {
 
     #[inline(always)]
     fn address_without_displacement(&mut self) -> P::Value {
-        let base = self.read_long(self.shape.base, self.operands.base);
+        let mut base = self.read_long(self.shape.base, self.operands.base);
+        if let Some(width) = self.shape.patched_displacement {
+            let tail = self.path.constant(Width::Long, self.operands.constant);
+            let displacement = self.path.load(width, tail, 0);
+            let displacement = self.path.resize(width, Width::Long, displacement);
+            base = self.path.binary(Binary::Add, Width::Long, base, displacement);
+        }
         let index = match self.shape.indexing {
             Indexing::None | Indexing::PostIncrement => return base,
             Indexing::Unsigned(width) => self.read_long(width, self.operands.index),

@@ -7,7 +7,7 @@
 use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, Status, Width};
 
 use crate::cpu::{RegisterFile, read_le, write_le};
-use crate::interpreter::{Calculator, Key, check_store, count_equal, land_store, read_burst};
+use crate::interpreter::{Calculator, Key, count_equal, land_store, read_burst};
 use crate::semantics::{Flag, FlagSource};
 use crate::{Bus, Cpu, Memory, Watch};
 
@@ -98,7 +98,7 @@ impl Caller<'_> {
     /// Makes a store that cannot end the run or change code. `budget` is what is left after its instruction.
     fn store(&mut self, address: u32, bytes: &[u8], budget: i64) -> bool {
         let address = address & ADDRESS_MASK;
-        match check_store(self.memory, address, bytes.len() as u32, self.guard) {
+        match self.memory.check_store(address, bytes.len() as u32, self.guard) {
             Ok(watches) if Watch::OBSERVED.contains(watches) => {
                 let end = self.last_cycle - (budget >> BUDGET_SHIFT) as u64;
                 land_store(self.memory, self.bus, address, bytes, watches, end);

@@ -212,10 +212,12 @@ impl Translator {
     fn translate(&mut self, number: usize, steps: &mut Steps, memory: &mut Memory) {
         let (eager, step) = (self.eager, &mut steps.all[number]);
         let (key, settled_at, was_covered) = (step.key, runs_to_settle(step), step.profile.covered);
-        step.profile.cover();
-        if was_covered && self.backend.iter().flatten().any(|backend| backend.unfinished > 0) {
-            return;
+        // With no backlog, whatever is hottest goes next. Covered code may only be waiting for its region.
+        let most_unfinished = if was_covered { 0 } else { 1 };
+        if self.backend.iter().flatten().any(|backend| backend.unfinished > most_unfinished) {
+            return step.profile.postpone();
         }
+        step.profile.cover();
         if step.profile.runs < settled_at {
             step.profile.attention_at = settled_at;
         } else if let Some(backend) =

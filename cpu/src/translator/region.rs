@@ -257,7 +257,9 @@ impl Search<'_> {
 
 /// The bytes that `step` stores to, if they are always the same.
 fn constant_store(step: &Step) -> Option<Range<u32>> {
-    let is_constant = step.operands.base == Place::ZERO && step.shape.indexing == Indexing::None;
+    let is_constant = step.operands.base == Place::ZERO
+        && step.shape.indexing == Indexing::None
+        && step.shape.patched_displacement.is_none();
     let start = step.operands.displacement as u32 & ADDRESS_MASK;
     (matches!(step.op, Op::St | Op::Poke) && is_constant)
         .then(|| start..start + step.shape.width.bytes())

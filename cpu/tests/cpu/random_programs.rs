@@ -200,11 +200,16 @@ impl Generator {
                 self.lines.push((instruction, None));
             }
             2 => {
-                // Rewrites the constant of the instruction that follows.
+                // Rewrites the constant or address of the instruction that follows.
                 let patch = self.emit_to(Op::Mov, &[Pair::EF.into()], 0);
                 self.emit(Op::St, &[Reg::Low(Word::A).into(), Address::based(Pair::EF, 2).into()]);
                 self.land(patch);
-                self.emit(Op::Add, &[Word::A.into(), 0x1234.into()]);
+                let (op, last) = [
+                    (Op::Add, Operand::Imm(0x1234)),
+                    (Op::Ld, Address::absolute(DATA).into()),
+                    (Op::St, Address::absolute(DATA).into()),
+                ][self.random.usize(..3)];
+                self.emit(op, &[Word::A.into(), last]);
             }
             3 => {
                 self.emit(Op::Mov, &[Pair::KT.into(), Reg::Sp.into()]);

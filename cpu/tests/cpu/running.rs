@@ -134,6 +134,15 @@ fn a_store_changes_the_very_next_instruction() {
 }
 
 #[test]
+fn a_patched_address_is_used_at_once() {
+    let source = "MOV X, #$2000\n loop: STX [patched + 2]\n patched: STX [$1234]\n ADD X, #2\n CMP X, #$2100\n JNZ loop\n HALT";
+    on_both_engines(source, |it| {
+        assert_eq!((it.run(100_000), it.cpu.cycles), (Stop::Halted, 3 + 128 * 16 - 1 + 2));
+        assert!((0x2000..0x2100).step_by(2).all(|at| it.memory.load(Width::Word, at) == at.into()));
+    });
+}
+
+#[test]
 fn a_device_can_replace_translated_code_and_jump_tables() {
     let source = "loop: JTAB X, #1, table\n one: INC A\n JMP loop\n two: HALT\n .zero 256 - (* - loop)\n table: .far one";
     on_both_engines(source, |it| {
@@ -148,9 +157,10 @@ fn a_device_can_replace_translated_code_and_jump_tables() {
 
 #[test]
 fn translations_of_changed_code_are_reclaimed() {
-    let mut it = Computer::new(EngineKind::JitEager, "loop: ADD A, #$1234\n JMP loop");
-    for version in 0..300_u16 {
-        it.memory.write(ORIGIN + 2, &version.to_le_bytes());
+    let mut it = Computer::new(EngineKind::JitEager, "loop: ADD A, B\n JMP loop");
+    let versions = [assemble("ADD A, X"), assemble("SUB A, Y")];
+    for version in 0..100 {
+        it.memory.write(ORIGIN, &versions[version % 2]);
         it.run(it.cpu.cycles + 500_000);
         assert!((1..=16_384).contains(&it.engine.translated_bytes()), "version {version}");
     }
