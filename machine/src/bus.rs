@@ -81,12 +81,11 @@ impl Bus for Video {
     }
 
     fn draw(&mut self, op: PpuOp, cpu: &mut Cpu, memory: &mut Memory) -> Drawn {
-        let signed = |word: Word| cpu.get(word) as i16;
-        let [x, y, i, j] = [signed(Word::X), signed(Word::Y), signed(Word::I), signed(Word::J)];
-        let (ab, c, d) =
-            (cpu.get(Pair::AB) as u32, cpu.get(Word::C) as u16, cpu.get(Word::D) as u16);
-        let mut job =
-            Job { op, arguments: Arguments { x, y, i, j, ab, c, d }, progress: cpu.progress };
+        let (ab, cd) = (cpu.get(Pair::AB) as u32, cpu.get(Pair::CD));
+        let (xy, ij) = (cpu.get(Pair::XY), cpu.get(Pair::IJ));
+        let [x, y, i, j] = [xy as i16, (xy >> 16) as i16, ij as i16, (ij >> 16) as i16];
+        let arguments = Arguments { x, y, i, j, ab, c: cd as u16, d: (cd >> 16) as u16 };
+        let mut job = Job { op, arguments, progress: cpu.progress };
         let ram = memory.fitted();
         let drawn = memory.modify_anywhere(|bytes| {
             let slice = bytes
@@ -97,8 +96,10 @@ impl Bus for Video {
             (Drawn { cycles, done }, changed)
         });
         cpu.progress = job.progress;
-        cpu.set(Pair::AB, job.arguments.ab.into());
-        cpu.set(Word::C, job.arguments.c.into());
+        if op == PpuOp::Sprites {
+            cpu.set(Pair::AB, job.arguments.ab.into());
+            cpu.set(Word::C, job.arguments.c.into());
+        }
         drawn
     }
 }

@@ -6,7 +6,7 @@ use sd8516_map as map;
 use super::{Space, read, read_u16};
 
 const GROUP: i32 = 8;
-pub(super) const WIDE: usize = 16;
+const WIDE: usize = 16;
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 const HIGH_BITS: u64 = 0x80 * EACH_BYTE;
 
@@ -96,12 +96,16 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
             if run.mirrored { (run.width - GROUP - first, -GROUP) } else { (first, GROUP) };
         while left > 0 {
             if SOURCE == 8 && !run.mirrored && inside == u64::MAX && left >= WIDE as i32 {
-                let groups = left as u32 / WIDE as u32;
-                self.copy_wide(memory, source.wrapping_add_signed(pixel), address, groups);
-                let count = groups * WIDE as u32;
-                (address, pixel, left) =
-                    (address + count * TARGET / 8, pixel + count as i32, left - count as i32);
-                continue;
+                let count = left - left % WIDE as i32;
+                let (from, size) =
+                    (source.wrapping_add_signed(pixel) & ADDRESS_MASK, count as u32 * TARGET / 8);
+                let rows = [(from, count as u32), (address, size)]
+                    .map(|(at, size)| at as usize..(at + size) as usize);
+                if let Ok([pixels, bytes]) = memory.get_disjoint_mut(rows) {
+                    self.draw_wide(pixels, bytes);
+                    (address, pixel, left) = (address + size, pixel + count, left - count);
+                    continue;
+                }
             }
             let pixels = Self::fetch(memory, source, pixel);
             let pixels = if run.mirrored { pixels.swap_bytes() } else { pixels };
@@ -116,17 +120,15 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
 
     /// The common case, in a form that compiles to vector instructions: whole groups, a byte a pixel.
     #[inline(always)]
-    fn copy_wide(self, memory: &mut Space, mut source: u32, mut target: u32, groups: u32) {
+    fn draw_wide(self, source: &[u8], target: &mut [u8]) {
         let (added, opaque) = (self.added as u8, self.opaque as u8);
-        for _ in 0..groups {
-            let pixels: [u8; WIDE] = read(memory, source);
+        let targets = target.chunks_exact_mut(WIDE * TARGET as usize / 8);
+        for (&pixels, bytes) in source.as_chunks::<WIDE>().0.iter().zip(targets) {
             let (mut colours, mut drawn) = ([0; WIDE], [0; WIDE]);
             for index in 0..WIDE {
                 colours[index] = pixels[index].wrapping_add(added);
                 drawn[index] = if pixels[index] == 0 { opaque } else { 0xFF };
             }
-            let size = WIDE * TARGET as usize / 8;
-            let bytes = &mut memory[(target & ADDRESS_MASK) as usize..][..size];
             for (index, byte) in bytes.iter_mut().enumerate() {
                 let packed = |pixels: &[u8; WIDE]| match TARGET {
                     4 => pixels[2 * index] & 15 | pixels[2 * index + 1] << 4,
@@ -134,7 +136,6 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
                 };
                 *byte = *byte & !packed(&drawn) | packed(&colours) & packed(&drawn);
             }
-            (source, target) = (source.wrapping_add(WIDE as u32), target + size as u32);
         }
     }
 
