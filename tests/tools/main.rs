@@ -5,6 +5,8 @@ mod assembly;
 mod c;
 mod flags;
 mod game;
+mod llvm;
+mod loops;
 mod run;
 
 use std::process::Command;

@@ -76,7 +76,7 @@ pub struct Language {
     pub(crate) trigraphs: bool,
     pub(crate) hosted: bool,
     /// Whether a function with a library function's name is known to do that job.
-    pub(crate) builtins: bool,
+    pub builtins: bool,
     pub(crate) gnu89_inline: bool,
     /// Whether signed overflow wraps round.
     pub(crate) wrapping: bool,

@@ -202,9 +202,11 @@ impl<'a> Build<'a> {
         level: Level,
         passes: fn(&mut ir::Module, &opt::Options) -> std::result::Result<String, String>,
     ) -> Result<()> {
+        let mut disabled = self.options.disabled_passes.clone();
+        disabled.extend((!self.options.front.language.builtins).then(|| "library".to_owned()));
         let options = opt::Options {
             level,
-            disabled: self.options.disabled_passes.clone(),
+            disabled,
             dump_after: self.options.dumped_passes.clone(),
             verify: self.options.verify,
         };

@@ -13,6 +13,7 @@ const FORWARD: Step = Function("forward", scalar::forward::run);
 const THREAD: Step = Function("thread", scalar::thread::run);
 const BRANCHES: Step = Function("branches", scalar::branches::run);
 const LIBRARY: Step = Module("library", program::library::run);
+const COPIES: Step = Function("copies", scalar::copies::run);
 const HOIST: Step = Function("hoist", loops::hoist::run);
 const DEAD_CODE: Step = Function("dead-code", scalar::dead_code::run);
 const CFG: Step = Function("cfg", scalar::cfg::run);
@@ -26,6 +27,7 @@ pub const UNOPTIMISED: &[Step] = &[EachFunction(&[INLINE]), PRUNE];
 const OPTIMISE: &[Step] = &[
     INLINE,
     Tidy,
+    COPIES,
     PROMOTE,
     THREAD,
     Function("tail-recursion", scalar::tail_calls::remove_recursion),
@@ -45,6 +47,7 @@ const OPTIMISE: &[Step] = &[
     PROMOTE,
     THREAD,
     FORWARD,
+    COPIES,
     Tidy,
     Function("dead-stores", scalar::dead_stores::run),
     Function("heads", scalar::heads::run),

@@ -118,6 +118,8 @@ pub struct Location {
     pub object: Object,
     /// Whether the object can be reached by pointers of unknown origin.
     pub is_exposed: bool,
+    /// Whether it is in a variable that nothing may write.
+    is_constant: bool,
     anchor: Anchor,
     index: Option<Value>,
     offset: i64,
@@ -195,6 +197,8 @@ impl Extent {
     pub fn may_touch(&self, location: &Location) -> bool {
         match self {
             Extent::Nothing => false,
+            // This is asked of a write and a location, or of a read and a location that is written.
+            _ if location.is_constant => false,
             Extent::Only(own) => own.may_overlap(location),
             Extent::Exposed => location.is_exposed,
             Extent::Shared => location.is_exposed || !matches!(location.object, Object::Local(_)),
@@ -261,9 +265,11 @@ impl<'a> Aliases<'a> {
 
     pub fn location(&self, function: &Function, address: Value, size: Option<u32>) -> Location {
         let (object, is_exposed) = self.object(function, address);
+        let is_constant = matches!(object, Object::Global(id) if self.context.module[id].variable().is_some_and(|variable| variable.constant));
         let mut location = Location {
             object,
             is_exposed,
+            is_constant,
             anchor: Anchor::Value(address),
             index: None,
             offset: 0,

@@ -43,6 +43,14 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             .into_iter()
             .for_each(|operand| note(&mut needed, operand, block));
         let (mut insts, mut writes_follow) = (std::mem::take(&mut function[block].insts), false);
+        let address = |&value: &Value| {
+            if let Inst::Load(address) | Inst::Store { address, .. } = *function.inst(value) {
+                Some(address)
+            } else {
+                None
+            }
+        };
+        let accessed: Vec<Value> = insts.iter().filter_map(address).take(MAX_DISTANCE).collect();
         let is_latch =
             function[block].terminator.successors().any(|next| dominators.dominates(next, block));
         insts.reverse();
@@ -58,8 +66,9 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
                 is_level
                     && matches!(*cfg.predecessors(arm), [source] if source == block || !is_load)
             };
-            let above = std::iter::successors(
-                needed[value].filter(|_| is_load || cost::can_speculate(function, value)),
+            // A step of the pointer just used is free where it is, as a post-increment.
+let is_step = matches!(*inst, Inst::PtrAdd(base, offset) if accessed.contains(&base) && matches!(function.as_const(offset), Some(1 | 2 | 4)) && function.inst(base).is_phi());
+let above = std::iter::successors(needed[value].filter(|_| is_load || (cost::can_speculate(function, value) && !is_step)),
                 |&lower| Some(dominators.parent(lower)),
             );
             let target = above.take(MAX_DISTANCE).take_while(|&lower| lower != block).find(is_arm);

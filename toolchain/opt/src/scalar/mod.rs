@@ -2,6 +2,7 @@
 
 pub mod branches;
 pub mod cfg;
+pub mod copies;
 pub mod dead_code;
 pub mod dead_stores;
 pub mod forward;
