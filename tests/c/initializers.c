@@ -30,7 +30,7 @@ static struct inner copy = original;
 static struct { int *cell; const char *text; long number; int *literal; int (*function)(void); } addresses;
 static int answer(void) { return 42; }
 static __typeof__(addresses) addresses = { &cells[3] - 1, "hello" + 1, (long)cells + 2, (int[]){ 7, 8 }, answer };
-static long distance = &cells[3] - cells;
+static long distance = (&cells[3] - cells) * (cells != 0);
 
 int main(void)
 {

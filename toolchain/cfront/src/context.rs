@@ -1,6 +1,6 @@
 //! What all stages share while one file is compiled: the arena, the names, the sources and the messages.
 
-use crate::messages::{Level, Message, Warnings, catalogue as msg};
+use crate::messages::{Level, Message, Warning, Warnings, catalogue as msg};
 use crate::options::Options;
 use crate::token::{FIXED_SPELLINGS, Name, Spelling, TokenKind};
 use bumpalo::Bump;
@@ -150,6 +150,11 @@ impl<'a> Context<'a> {
             Region { warnings: self.options.warnings, pack: None, in_system_header: false },
             |(_, r)| *r,
         )
+    }
+
+    /// Whether a warning would be shown. Worth asking where its message would often be built in vain.
+    pub fn warns(&self, warning: Warning, loc: Loc) -> bool {
+        self.region(loc).warnings.severity(warning).is_some()
     }
 
     pub fn has_errors(&self) -> bool {

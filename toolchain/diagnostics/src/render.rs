@@ -31,9 +31,9 @@ impl SourceMap {
         let mut trail = String::new();
         while let Some(file) = self.file_at(span.start) {
             span = self.file(file).included_from();
-            if let Some(at) = self.position(span) {
-                let name = printable(self.file(at.file).name());
-                trail.insert_str(0, &format!("In file included from {name}:{}:\n", at.line));
+            if let Some((name, line)) = self.presumed(span) {
+                trail
+                    .insert_str(0, &format!("In file included from {}:{line}:\n", printable(name)));
             }
         }
         trail
@@ -51,7 +51,9 @@ impl SourceMap {
         } else {
             format!("{name}: {message}")
         };
-        let Some(at) = self.position(span) else { return title + "\n" };
+        let (Some(at), Some((name, number))) = (self.position(span), self.presumed(span)) else {
+            return title + "\n";
+        };
         let file = self.file(at.file);
 
         let line = file.line(at.line);
@@ -66,11 +68,11 @@ impl SourceMap {
         text += &String::from_utf8_lossy(&line[end..line.len().min(end + CONTEXT_BYTES)]);
 
         let snippet = Snippet::source(text)
-            .line_start(at.line as usize)
+            .line_start(number as usize)
             .annotation(AnnotationKind::Primary.span(marked));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let picture = renderer.render(&[Group::with_level(level).element(snippet)]);
-        format!("{}:{}:{}: {title}\n{picture}\n", printable(file.name()), at.line, at.column)
+        format!("{}:{number}:{}: {title}\n{picture}\n", printable(name), at.column)
     }
 }
 

@@ -1,6 +1,7 @@
 //! All files of a build share one range of offsets, so that a place is a single number.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in a [`SourceMap`].
@@ -104,6 +105,8 @@ impl SourceFile {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<Arc<SourceFile>>,
+    /// By the offset of each `#line`: the name that it gives, and what it adds to line numbers.
+    renumberings: BTreeMap<u32, (String, u32)>,
 }
 
 impl SourceMap {
@@ -162,6 +165,23 @@ impl SourceMap {
         let file = self.file_at(span.start)?;
         let (line, column) = self.file(file).line_and_column(span.start);
         Some(Position { file, line, column })
+    }
+
+    /// Makes the line after the one at `offset` count as line `number` of the file `name`, as `#line` does.
+    pub fn renumber(&mut self, offset: u32, name: String, number: u32) {
+        if let Some(position) = self.position(Span::new(offset, offset)) {
+            self.renumberings.insert(offset, (name, number.wrapping_sub(position.line + 1)));
+        }
+    }
+
+    /// The file name and line that a span goes by.
+    pub fn presumed(&self, span: Span) -> Option<(&str, u32)> {
+        let position = self.position(span)?;
+        let file = self.file(position.file);
+        Some(match self.renumberings.range(file.start..=span.start).next_back() {
+            Some((_, (name, shift))) => (name, position.line.wrapping_add(*shift)),
+            None => (&file.name, position.line),
+        })
     }
 
     /// The span of the character at a place that is known only by line and column.

@@ -130,6 +130,11 @@ impl<'a> Checker<'a> {
             return self.error(loc, msg::incomplete_result(signature.result));
         }
         let attributes = function.map(Global::attributes).unwrap_or_default();
+        if let Some(handler) =
+            function.filter(|_| attributes.function.contains(ir::Attributes::INTERRUPT))
+        {
+            return self.error(loc, msg::interrupt_handler_called(handler.name));
+        }
         attributes.format.inspect(|&format| self.check_format(format, &values));
         for (index, value) in values.iter_mut().enumerate() {
             *value = match parameters.get(index) {

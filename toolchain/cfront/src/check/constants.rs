@@ -205,7 +205,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn is_never_null(&self, value: &Expr<'a>) -> bool {
+    pub(super) fn is_never_null(&self, value: &Expr<'a>) -> bool {
         self.constant_address(value)
             .and_then(|address| address.base)
             .is_some_and(|base| !base.has(AttributeFlags::WEAK))

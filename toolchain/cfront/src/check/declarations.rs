@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
         let mark = self.pending_sizes.len();
         let is_inferred = matches!(specifiers.base, BaseType::Missing) && specifiers.is_auto;
         let attributes = self.attributes(specifiers.attributes);
-        let mut base = match objects {
+        let base = match objects {
             [] if matches!(specifiers.base, BaseType::Missing) => return,
             [(Declarator { derivations: [], .. }, Some(Initializer::Expr(value)))]
                 if is_inferred =>
@@ -64,18 +64,6 @@ impl<'a> Checker<'a> {
             && !matches!(specifiers.base, BaseType::Record(_) | BaseType::Enum(..))
         {
             self.report(specifiers.loc, msg::declares_nothing());
-        }
-        if specifiers.is_constexpr {
-            base = base.qualified(
-                if objects
-                    .iter()
-                    .all(|(d, _)| !matches!(d.derivations, [ast::Derivation::Pointer(_), ..]))
-                {
-                    Qualifiers::CONST
-                } else {
-                    Qualifiers::empty()
-                },
-            );
         }
         self.emit_sizes(mark);
         for (declarator, initializer) in objects {

@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
             }
             Syntax::Comma(first, second) => {
                 let (first, second) = (self.discarded(first), self.value(second));
-                self.node(ExprKind::Comma(first, second), second.ty, loc)
+                self.node(self.after(first, second).kind, second.ty, loc)
             }
             Syntax::Cast(ty, operand) => self.with_sizes(|checker| checker.cast(ty, operand, loc)),
             Syntax::Call(callee, arguments) => self.call(callee, arguments, loc),

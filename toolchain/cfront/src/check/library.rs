@@ -28,10 +28,11 @@ struct Header<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// The first of the system headers that mention `name` in which `find` finds something.
+    /// The first of the system headers that mention `name`, or are called `also`, in which `find` finds something.
     fn search_headers<R>(
         &mut self,
         name: Name<'a>,
+        also: &str,
         find: impl Fn(&'static str, &Header<'a>) -> Option<R>,
     ) -> Option<R> {
         if self.library.is_inside {
@@ -50,11 +51,13 @@ impl<'a> Checker<'a> {
             .options
             .system_headers
             .iter()
-            .filter(|(header, text)| header.ends_with(".h") && mentions(text.as_bytes()))
+            .filter(|(header, text)| {
+                header.ends_with(".h") && (mentions(text.as_bytes()) || *header == also)
+            })
             .collect();
         // A small header is more likely the name's own than one that merely includes it.
         candidates.sort_by_key(|(header, text)| {
-            (header.contains('/') || header.starts_with('_'), text.len())
+            (*header != also, header.contains('/') || *header == "tgmath.h", text.len())
         });
         candidates.into_iter().find_map(|&(header, _)| {
             let parsed = self.library.headers.entry(header).or_insert_with(|| {
@@ -62,8 +65,14 @@ impl<'a> Checker<'a> {
                 let mut declarations = Box::new(Checker::new(cx));
                 declarations.library.is_inside = true;
                 while let Some(declaration) = parser.next_declaration() {
-                    if let Declaration::Objects(..) = declaration {
-                        declarations.declaration(&declaration);
+                    match declaration {
+                        Declaration::Function(function) => {
+                            declarations.declaration(&Declaration::Objects(
+                                &function.specifiers,
+                                cx.slice(&[(function.declarator, None)]),
+                            ))
+                        }
+                        _ => declarations.declaration(&declaration),
                     }
                 }
                 Header { preprocessor: parser.preprocessor, declarations }
@@ -77,20 +86,19 @@ impl<'a> Checker<'a> {
         if let Some(&known) = self.library.functions.get(&name) {
             return known;
         }
-        let found = self.search_headers(name, |file, header| {
+        let found = self.search_headers(name, "", |file, header| {
             let is_reserved = !UNRESERVED.iter().any(|prefix| file.starts_with(prefix));
-            header
-                .declarations
-                .linked
-                .get(name)
-                .filter(|global| is_reserved && global.ty().is_function())
+            header.declarations.linked.get(name).filter(|global| {
+                is_reserved && global.ty().is_function() && !global.state.borrow().is_static
+            })
         });
         self.library.functions.insert(name, found);
         found
     }
 
     pub(super) fn header_that_defines(&mut self, name: Name<'a>) -> Option<&'static str> {
-        self.search_headers(name, |file, header| {
+        // Many headers share the names of <stddef.h>, so it may take them from a common one.
+        self.search_headers(name, "stddef.h", |file, header| {
             (header.preprocessor.is_defined(name)
                 || header.declarations.symbols.get(name).is_some())
             .then_some(file)

@@ -4,7 +4,7 @@ use super::{Checker, Symbol};
 use crate::arithmetic::{self, wrap};
 use crate::ast::{self, BinaryOp, ExprKind as Syntax, UnaryOp};
 use crate::context::Loc;
-use crate::messages::catalogue as msg;
+use crate::messages::{Message, Warning, catalogue as msg};
 use crate::tree::{AttributeFlags, Case, Expr, ExprKind, Local, Origin, Storage};
 use crate::types::{Integer, Kind, Length, Type};
 
@@ -39,11 +39,19 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn with_long_hint(
-        &self,
-        message: crate::messages::Message,
-        ty: Type,
-    ) -> crate::messages::Message {
+    /// `1 << 15` is a fine mask for an `int`, but turns into `0xFFFF8000` beside a `long`.
+    fn lint_widened_sign(&self, value: &Expr<'a>, to: Type<'a>) {
+        if self.sign_bit_shift.is_some_and(|shift| std::ptr::eq(shift, value))
+            && to.bits() > value.ty.bits()
+        {
+            self.report_if_reachable(
+                value.loc,
+                self.with_long_hint(msg::shifted_into_sign(to), value.ty),
+            );
+        }
+    }
+
+    fn with_long_hint(&self, message: Message, ty: Type) -> Message {
         if ty.bits() == Integer::Int.bits() {
             message.note(Loc::default(), msg::use_long())
         } else {
@@ -60,6 +68,8 @@ impl<'a> Checker<'a> {
         operator: Loc,
     ) {
         let ty = left.ty;
+        self.lint_widened_sign(written[0], ty);
+        self.lint_widened_sign(written[1], right.ty);
         match (op, left.integer(), right.integer()) {
             _ if !ty.is_integer() => {}
             (BinaryOp::Divide | BinaryOp::Remainder, _, Some(0)) => {
@@ -133,6 +143,7 @@ impl<'a> Checker<'a> {
 
     /// A silent conversion between arithmetic types, or into a bit-field of some width.
     pub(super) fn lint_narrowing(&self, value: &'a Expr<'a>, to: Type<'a>, width: Option<u32>) {
+        self.lint_widened_sign(value, to);
         let Some(target) = to.integer().filter(|_| !to.is_bool() && value.ty.is_arithmetic())
         else {
             return;
@@ -167,7 +178,8 @@ impl<'a> Checker<'a> {
             }
             _ if width.is_none()
                 && !value.is_constant()
-                && (from.is_floating() || from.bits() > bits) =>
+                && (from.is_floating() || from.bits() > bits)
+                && self.cx.warns(Warning::Conversion, value.loc) =>
             {
                 self.report(value.loc, msg::may_lose_value(from, to));
             }

@@ -81,6 +81,8 @@ pub struct Checker<'a> {
     reachable: bool,
     /// Inside the initialiser of an object with static storage.
     in_static_initializer: bool,
+    /// The latest constant that was shifted into the sign bit of an `int`.
+    sign_bit_shift: Option<&'a Expr<'a>>,
     last_id: u32,
 }
 
@@ -108,6 +110,7 @@ impl<'a> Checker<'a> {
             statements: Vec::new(),
             reachable: true,
             in_static_initializer: false,
+            sign_bit_shift: None,
             last_id: 0,
         };
         for (name, ty) in predeclared_types(cx) {

@@ -7,7 +7,7 @@ use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::context::Loc;
 use crate::messages::catalogue as msg;
 use crate::tree::{Builtin, Expr, ExprKind, Local, Storage, Update};
-use crate::types::Type;
+use crate::types::{Integer, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &ast::Expr<'a>, loc: Loc) -> &'a Expr<'a> {
@@ -121,6 +121,7 @@ impl<'a> Checker<'a> {
         operator: Loc,
         loc: Loc,
     ) -> &'a Expr<'a> {
+        let mut sets_sign = false;
         let result = if op.is_logical() {
             let left = self.scalar(left, "an operand of '&&' or '||'");
             let reachable = self.reachable;
@@ -131,9 +132,19 @@ impl<'a> Checker<'a> {
         } else {
             self.lint_precedence(op, left, right, operator);
             let (left, right) = (self.value(left), self.value(right));
+            sets_sign = op == BinaryOp::ShiftLeft
+                && left.integer().zip(right.integer()).is_some_and(|(value, count)| {
+                    (0..Integer::Int.bits().into()).contains(&count)
+                        && (value << count) >> (Integer::Int.bits() - 1) == 1
+                });
             self.combine(op, left, right, operator)
         };
-        if result.loc == loc { result } else { self.node(result.kind, result.ty, loc) }
+        let result =
+            if result.loc == loc { result } else { self.node(result.kind, result.ty, loc) };
+        if sets_sign && result.integer().is_some_and(|value| value < 0) {
+            self.sign_bit_shift = Some(result);
+        }
+        result
     }
 
     pub(super) fn logical(
@@ -293,7 +304,11 @@ impl<'a> Checker<'a> {
         operator: Loc,
     ) -> &'a Expr<'a> {
         match (left.ty.pointee(), right.ty.pointee()) {
-            _ if is_null_pointer(left) || is_null_pointer(right) => {}
+            _ if is_null_pointer(left) || is_null_pointer(right) => {
+                if op.is_equality() && (self.is_never_null(left) || self.is_never_null(right)) {
+                    return self.integer((op == BinaryOp::NotEqual).into(), Type::INT, operator);
+                }
+            }
             (Some(a), Some(b)) if a.matches(b) || a.is_void() || b.is_void() => {
                 self.lint_string_comparison(left, right, operator)
             }

@@ -13,7 +13,6 @@ use crate::context::{Context, Loc};
 use crate::token::Name;
 use crate::tree::{AttributeFlags, Data, Definition, Global, Local, Origin, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sd8516_diagnostics::FileId;
 use sd8516_ir::{self as ir, Linkage, Module, SymbolId};
 
 struct Lowering<'a> {
@@ -29,7 +28,7 @@ struct Lowering<'a> {
     wanted: Vec<SymbolId>,
     /// The outer variables that each nested function uses, by its id.
     captures: FxHashMap<u32, Vec<&'a Local<'a>>>,
-    files: FxHashMap<FileId, u16>,
+    files: FxHashMap<Name<'a>, u16>,
 }
 
 struct Job<'a> {
@@ -226,19 +225,16 @@ impl<'a> Lowering<'a> {
 
     fn location(&mut self, loc: Loc) -> ir::Loc {
         let sources = self.cx.sources.borrow();
-        let Some(position) = sources.position(self.cx.outermost(loc)) else {
+        let span = self.cx.outermost(loc);
+        let (Some(position), Some((name, line))) = (sources.position(span), sources.presumed(span))
+        else {
             return ir::Loc::default();
         };
-        let file = *self.files.entry(position.file).or_insert_with(|| {
-            self.module.files.push(sources.file(position.file).name().into());
-            self.module.files.len() as u16 - 1
+        let file = *self.files.entry(self.cx.name(name)).or_insert_with(|| {
+            self.module.files.push(name.into());
+            (self.module.files.len() - 1) as u16
         });
-        ir::Loc {
-            line: position.line,
-            column: position.column.try_into().unwrap_or(u16::MAX),
-            file,
-            inlined: 0,
-        }
+        ir::Loc { line, column: position.column.try_into().unwrap_or(u16::MAX), file, inlined: 0 }
     }
 }
 

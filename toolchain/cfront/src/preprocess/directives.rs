@@ -2,7 +2,7 @@
 
 use super::include::Guard;
 use super::lexer::Lexer;
-use super::{Condition, LineDirective, Preprocessor};
+use super::{Condition, Preprocessor};
 use crate::context::Loc;
 use crate::literal;
 use crate::messages::{Message, catalogue as msg};
@@ -177,7 +177,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn set_line(&mut self, directive: Token, line: &[Token<'a>]) -> Option<()> {
-        let Some(number) = line.first().and_then(|token| token.text.as_str().parse::<i32>().ok())
+        let Some(number) = line.first().and_then(|token| token.text.as_str().parse::<u32>().ok())
         else {
             return self.fail(directive.loc, msg::expected("a line number"));
         };
@@ -188,13 +188,7 @@ impl<'a> Preprocessor<'a> {
             Some(other) => return self.fail(other.loc, msg::expected("a file name in quotes")),
             None => self.presumed(here).0,
         };
-        let position = self.cx.sources.borrow().position(here)?;
-        let shift = i64::from(number) - i64::from(position.line) - 1;
-        self.line_directives.entry(position.file).or_default().push(LineDirective {
-            offset,
-            shift,
-            name,
-        });
+        self.cx.sources.borrow_mut().renumber(offset, name.to_string(), number);
         Some(())
     }
 

@@ -84,7 +84,7 @@ impl<'a> Preprocessor<'a> {
             );
         };
         // Programs written on Windows part folders with a backslash.
-        let name = String::from_utf8_lossy(name).replace('\\', "/");
+        let name = String::from_utf8_lossy(name.trim_ascii()).replace('\\', "/");
         Some(Request { name, angled: open == b'<', loc: spelt[0].loc, rest: rest.to_vec() })
     }
 

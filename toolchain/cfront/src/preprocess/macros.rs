@@ -2,11 +2,12 @@
 
 use super::lexer::{Lexeme, scan};
 use super::predefined::Dynamic;
-use super::{Preprocessor, escape_into};
+use super::{Preprocessor, USUAL_TOKENS, escape_into};
 use crate::context::Loc;
 use crate::limits;
 use crate::messages::catalogue as msg;
 use crate::token::{Name, Token, TokenKind};
+use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -70,9 +71,9 @@ enum Source<'a> {
 struct Call<'a> {
     expansion: u32,
     tokens: Vec<Token<'a>>,
-    arguments: Vec<Range<usize>>,
+    arguments: SmallVec<[Range<usize>; 6]>,
     /// Each argument once it has been expanded.
-    expanded: Vec<Option<Vec<Token<'a>>>>,
+    expanded: SmallVec<[Option<Vec<Token<'a>>>; 6]>,
     variadic: bool,
 }
 
@@ -210,7 +211,7 @@ impl<'a> Preprocessor<'a> {
             used_at = used_at.to(close);
         }
         call.expansion = self.cx.begin_expansion(name.text, used_at);
-        let mut result = Vec::with_capacity(definition.body.len() + call.tokens.len());
+        let mut result = Vec::with_capacity(definition.body.len() + 2 * call.tokens.len());
         self.substitute(definition.body, &mut call, &mut result);
         self.spend(result.len() + 1, name.loc);
         if let Some(first) = result.first_mut() {
@@ -240,6 +241,7 @@ impl<'a> Preprocessor<'a> {
         call: &mut Call<'a>,
     ) -> Option<Loc> {
         let (mut start, mut depth) = (0, 0);
+        call.tokens.reserve(USUAL_TOKENS);
         let close = loop {
             let token = self.next_unexpanded();
             match token.kind {

@@ -22,6 +22,9 @@ use rustc_hash::FxHashMap;
 use sd8516_diagnostics::{FileId, Span};
 use std::path::PathBuf;
 
+/// Room for the arguments of most macros, so that their buffers seldom grow.
+const USUAL_TOKENS: usize = 32;
+
 struct OpenFile<'a> {
     lexer: Lexer<'a>,
     header: Header,
@@ -35,13 +38,6 @@ struct Condition {
     loc: Loc,
     was_taken: bool,
     had_else: bool,
-}
-
-/// What `#line` said about the lines of a file from `offset` on.
-struct LineDirective<'a> {
-    offset: u32,
-    shift: i64,
-    name: Name<'a>,
 }
 
 pub struct Preprocessor<'a> {
@@ -63,7 +59,6 @@ pub struct Preprocessor<'a> {
     pushed_macros: Vec<(Name<'a>, Option<&'a Macro<'a>>)>,
     pushed_warnings: Vec<crate::messages::Warnings>,
     pushed_packs: Vec<Option<u32>>,
-    line_directives: FxHashMap<FileId, Vec<LineDirective<'a>>>,
     /// Headers that need not be read again: ever (`#pragma once`), or while a macro is defined.
     guards: FxHashMap<PathBuf, Option<Name<'a>>>,
     includes: usize,
@@ -92,7 +87,7 @@ impl<'a> Preprocessor<'a> {
             pushed_macros: Vec::new(),
             pushed_warnings: Vec::new(),
             pushed_packs: Vec::new(),
-            line_directives: FxHashMap::default(),
+
             guards: FxHashMap::default(),
             includes: 0,
             source_bytes: 0,
@@ -216,7 +211,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Expands `tokens` as if nothing followed them.
     fn expand_all(&mut self, tokens: &[Token<'a>]) -> Vec<Token<'a>> {
-        let mut expanded = Vec::with_capacity(tokens.len());
+        let mut expanded = Vec::with_capacity(tokens.len() + USUAL_TOKENS);
         let Some(last) = tokens.last() else { return expanded };
         if self.nesting == limits::NESTING {
             self.cx.report(last.loc, msg::nested_too_deeply(limits::NESTING));
@@ -236,14 +231,8 @@ impl<'a> Preprocessor<'a> {
     /// The file name and line of a place, as `#line` would have them.
     fn presumed(&self, span: Span) -> (Name<'a>, i64) {
         let sources = self.cx.sources.borrow();
-        let Some(position) = sources.position(span) else { return (self.end.text, 0) };
-        let directives = self.line_directives.get(&position.file).map_or(&[][..], Vec::as_slice);
-        match directives[..directives.partition_point(|directive| directive.offset <= span.start)]
-            .last()
-        {
-            Some(directive) => (directive.name, i64::from(position.line) + directive.shift),
-            None => (self.cx.name(sources.file(position.file).name()), position.line.into()),
-        }
+        let (name, line) = sources.presumed(span).unwrap_or_default();
+        (self.cx.name(name), line.into())
     }
 }
 

@@ -340,7 +340,8 @@ pub fn text(options: &Options) -> String {
     }
     out.typedef_pair("INTPTR", Integer::PTRDIFF, false);
     out.typedef_pair("INTMAX", LongLong, true);
-    for kind in [SignedChar, Int, Long, LongLong] {
+    // Portable programs take `int16_t` to be `short`, as it is on larger machines.
+    for kind in [SignedChar, Short, Long, LongLong] {
         out.typedef_pair(&format!("INT{}", kind.bits()), kind, true);
         out.typedef_pair(&format!("INT_LEAST{}", kind.bits()), kind, false);
         out.typedef_pair(&format!("INT_FAST{}", kind.bits()), kind.promoted(), false);

@@ -73,6 +73,15 @@ test.c:1:19: note: expanded from macro 'INNER'
 }
 
 #[test]
+fn messages_follow_line_directives() {
+    let messages = compile("#line 70 \"grammar.y\"\n\nint a = b;").unwrap_err();
+    assert!(
+        messages.starts_with("grammar.y:71:9: error: ") && messages.contains("71 | int a = b;"),
+        "{messages}"
+    );
+}
+
+#[test]
 fn a_missing_include_is_named() {
     for (text, header) in [
         ("void *p = NULL;", "'#include <stdlib.h>'"),

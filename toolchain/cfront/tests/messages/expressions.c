@@ -1,6 +1,7 @@
 typedef unsigned char u8;
 struct s { int bits : 3; const int fixed; } s;
 int two(int, int);
+__attribute__((interrupt)) void tick(void);
 
 void f(u8 *bytes, const int limit, double real, int n)
 {
@@ -21,6 +22,7 @@ void f(u8 *bytes, const int limit, double real, int n)
     n = n ? s : 1; // error: the branches of '?:' have incompatible types 'struct s' and 'int'
     n = _Generic(real, int: 1); // error: no association of '_Generic' matches 'double'
     n = __builtin_magic(); // error: unknown builtin '__builtin_magic'
+    tick(); // error: 'tick' is an interrupt handler, so it cannot be called
     while (s) {} // error: a condition must be a number or a pointer, not 'struct s'
     break; // error: 'break' is not in a loop or switch
     switch (n) {

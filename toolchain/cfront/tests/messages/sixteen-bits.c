@@ -9,6 +9,7 @@ int huge = 1e6; // warning: 1000000 does not fit in 16 bits of 'int'
 long bit = 1 << 20; // warning: shift count 20 is too large: 'int' has a width of 16 bits
 long mask = 0xFF << 12; // warning: shift overflows: 1044480 does not fit in 16 bits of 'int'
 long chosen = sizeof(int) > 2 ? 1 << 20 : 0;
+long sign = 1 << 15; // warning: shift overflows into the sign bit of 'int', so the value is negative when it is widened to 'long'
 unsigned top = 1 << 15, all = -1;
 unsigned char low = ~0x80;
 char byte = 0xFF;

@@ -1,11 +1,15 @@
 //! C's types. A [`Type`] is a small value; whatever it is built from lives in the arena.
 
+mod display;
+mod numbers;
+
+pub use numbers::{Floating, Integer};
+
 use crate::context::{Context, Loc};
 use crate::token::Name;
 use crate::tree::Expr;
 use sd8516_ir::{self as ir, target};
 use std::cell::Cell;
-use std::fmt;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,135 +17,6 @@ bitflags::bitflags! {
         const CONST = 1;
         const VOLATILE = 2;
         const RESTRICT = 4;
-    }
-}
-
-/// In order of rank. From `SignedChar` on, each unsigned type follows its signed one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Integer {
-    Bool,
-    Char,
-    /// Plain `char` under `-funsigned-char`.
-    CharWithoutSign,
-    SignedChar,
-    UnsignedChar,
-    Short,
-    UnsignedShort,
-    Int,
-    UnsignedInt,
-    Long,
-    UnsignedLong,
-    LongLong,
-    UnsignedLongLong,
-}
-
-impl Integer {
-    pub const SIZE: Self = Self::UnsignedLong;
-    pub const PTRDIFF: Self = Self::Long;
-    pub const WCHAR: Self = Self::Long;
-    pub const CHAR16: Self = Self::UnsignedShort;
-    pub const CHAR32: Self = Self::UnsignedLong;
-    /// The types that arithmetic is done in.
-    pub const PROMOTED: [Self; 6] = [
-        Self::Int,
-        Self::UnsignedInt,
-        Self::Long,
-        Self::UnsignedLong,
-        Self::LongLong,
-        Self::UnsignedLongLong,
-    ];
-    /// One signed type of each size.
-    pub const SIZES: [Self; 4] = [Self::SignedChar, Self::Int, Self::Long, Self::LongLong];
-
-    pub fn plain_char(unsigned: bool) -> Self {
-        if unsigned || !target::CHAR_IS_SIGNED { Self::CharWithoutSign } else { Self::Char }
-    }
-
-    pub fn ir(self) -> ir::Type {
-        match self {
-            Self::Short | Self::UnsignedShort => target::SHORT,
-            Self::Int | Self::UnsignedInt => target::INT,
-            Self::Long | Self::UnsignedLong => target::LONG,
-            Self::LongLong | Self::UnsignedLongLong => target::LONG_LONG,
-            _ => ir::Type::I8,
-        }
-    }
-
-    pub fn bits(self) -> u32 {
-        if self == Self::Bool { 1 } else { self.ir().bits() }
-    }
-
-    pub fn is_signed(self) -> bool {
-        matches!(
-            self,
-            Self::Char | Self::SignedChar | Self::Short | Self::Int | Self::Long | Self::LongLong
-        )
-    }
-
-    pub fn unsigned(self) -> Self {
-        match self {
-            Self::Char | Self::CharWithoutSign | Self::SignedChar => Self::UnsignedChar,
-            Self::Short => Self::UnsignedShort,
-            Self::Int => Self::UnsignedInt,
-            Self::Long => Self::UnsignedLong,
-            Self::LongLong => Self::UnsignedLongLong,
-            unsigned => unsigned,
-        }
-    }
-
-    pub fn with_sign(self, signed: bool) -> Self {
-        if signed { self } else { self.unsigned() }
-    }
-
-    pub fn max(self) -> i128 {
-        (1 << (self.bits() - u32::from(self.is_signed()))) - 1
-    }
-
-    pub fn min(self) -> i128 {
-        if self.is_signed() { -Self::max(self) - 1 } else { 0 }
-    }
-
-    pub fn holds(self, value: i128) -> bool {
-        (Self::min(self)..=Self::max(self)).contains(&value)
-    }
-
-    pub fn promoted(self) -> Self {
-        if self >= Self::Int { self } else { Self::Int.with_sign(Self::Int.holds(Self::max(self))) }
-    }
-
-    /// What a constant of the promoted type ends in.
-    pub fn suffix(self) -> &'static str {
-        ["", "U", "L", "UL", "LL", "ULL"][self.promoted() as usize - Self::Int as usize]
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::Char | Self::CharWithoutSign => "char",
-            Self::SignedChar => "signed char",
-            Self::UnsignedChar => "unsigned char",
-            Self::Short => "short",
-            Self::UnsignedShort => "unsigned short",
-            Self::Int => "int",
-            Self::UnsignedInt => "unsigned int",
-            Self::Long => "long",
-            Self::UnsignedLong => "unsigned long",
-            Self::LongLong => "long long",
-            Self::UnsignedLongLong => "unsigned long long",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Floating {
-    Float,
-    Double,
-    LongDouble,
-}
-
-impl Floating {
-    pub fn ir(self) -> ir::Type {
-        [target::FLOAT, target::DOUBLE, target::LONG_DOUBLE][self as usize]
     }
 }
 
@@ -508,63 +383,6 @@ impl<'a> Type<'a> {
             _ => self,
         }
     }
-
-    /// Writes the type around `inner`, as a declarator would.
-    fn spell(self, inner: String, with_aliases: bool) -> String {
-        let names = ["const ", "volatile ", "restrict "].into_iter().enumerate();
-        let qualifiers: String = names
-            .filter(|(bit, _)| self.qualifiers.bits() >> bit & 1 != 0)
-            .map(|(_, name)| name)
-            .collect();
-        let grouped = || if inner.starts_with('*') { format!("({inner})") } else { inner.clone() };
-        let tagged = |keyword, tag: Option<Name>| {
-            format!("{keyword} {}", tag.or(self.alias).map_or("(unnamed)", Name::as_str))
-        };
-        let base = match self.kind {
-            _ if let Some(alias) = self.alias.filter(|_| with_aliases) => alias.to_string(),
-            Kind::Pointer(pointee) => {
-                return pointee
-                    .spell(format!("*{qualifiers}{inner}").trim_end().into(), with_aliases);
-            }
-            Kind::Array(array) => {
-                let length = match array.length {
-                    Length::Unknown => String::new(),
-                    Length::Fixed(length) => length.to_string(),
-                    Length::Variable(_) => "*".into(),
-                };
-                return array
-                    .element
-                    .qualified(self.qualifiers)
-                    .spell(format!("{}[{length}]", grouped()), with_aliases);
-            }
-            Kind::Function(signature) => {
-                let mut list: Vec<String> =
-                    signature.parameters.iter().map(|ty| ty.spell(String::new(), true)).collect();
-                list.extend(signature.variadic.then(|| "...".into()));
-                let list = if list.is_empty() && signature.has_prototype {
-                    "void".into()
-                } else {
-                    list.join(", ")
-                };
-                return signature.result.spell(format!("{}({list})", grouped()), with_aliases);
-            }
-            Kind::Error => "int".into(),
-            Kind::Void => "void".into(),
-            Kind::NullPointer => "nullptr_t".into(),
-            Kind::Integer(integer) => integer.name().into(),
-            Kind::Floating(floating) => {
-                ["float", "double", "long double"][floating as usize].into()
-            }
-            Kind::Record(record) => {
-                tagged(if record.is_union { "union" } else { "struct" }, record.tag)
-            }
-            Kind::Enum(enumeration) => tagged("enum", enumeration.tag),
-        };
-        format!(
-            "{qualifiers}{base}{}{inner}",
-            if inner.is_empty() || inner.starts_with('[') { "" } else { " " }
-        )
-    }
 }
 
 impl Signature<'_> {
@@ -583,20 +401,5 @@ impl Signature<'_> {
                 (false, true) => suits_old_style(other),
                 (false, false) => true,
             }
-    }
-}
-
-/// In quotes, followed by what its typedefs stand for.
-impl fmt::Display for Type<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (written, real) = (self.spell(String::new(), true), self.spell(String::new(), false));
-        let says_nothing = ["struct ", "union ", "enum "]
-            .iter()
-            .any(|keyword| real.replace(keyword, "") == written);
-        if written == real || says_nothing {
-            write!(f, "'{written}'")
-        } else {
-            write!(f, "'{written}' (aka '{real}')")
-        }
     }
 }
