@@ -22,6 +22,7 @@ mod rebase;
 mod registers;
 mod select;
 mod template;
+mod trailing;
 
 use std::fmt;
 
@@ -93,6 +94,7 @@ fn compile(
     if rebase::rebase(&mut low, &flow) {
         flow = flow::Flow::new(&mut low);
     }
+    trailing::copy_early(&mut low, &flow);
     demote::demote(&mut low, &flow);
     let function = select::select(program, &low, flow);
     let allocation = allocate::allocate(&function).map_err(|failure| {

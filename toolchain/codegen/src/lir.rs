@@ -55,6 +55,8 @@ pub enum Op {
         signed: bool,
         from: Width,
     },
+    /// The same value, in a register of its own.
+    Copy,
     /// A half of a pair.
     Half {
         high: bool,

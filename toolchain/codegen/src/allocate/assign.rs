@@ -245,7 +245,8 @@ impl<'a> Assigner<'a> {
                 }
             };
             if let Some(score) = wanted.and_then(|unit| scores.get_mut(unit as usize)) {
-                *score += entry.frequency;
+                // Between equals a value stays where it arrived, or it might displace another that did.
+                *score += entry.frequency * if entry.is_def { 1.02 } else { 1.0 };
             }
         }
         let first_block = self.liveness.block_at(piece.segments[0].start);

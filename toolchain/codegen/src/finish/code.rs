@@ -87,6 +87,20 @@ impl Step {
         (computes || self.op().is_shift()) && self.operands().iter().all(is_plain)
     }
 
+    pub fn is_spill_code(&self) -> bool {
+        matches!(self.op(), Op::Ld | Op::St) && (self.reads | self.writes) & SPILLS != 0
+    }
+
+    /// Whether it can go, given what is live after it.
+    pub fn is_dead(&self, live: Resources) -> bool {
+        self.writes & live == 0 && (self.is_pure() || self.op() == Op::Ld && self.is_spill_code())
+    }
+
+    /// What is live before it.
+    pub fn live_before(&self, live: Resources) -> Resources {
+        if self.is_dead(live) { live } else { live & !self.writes | self.reads }
+    }
+
     pub fn same_code(&self, other: &Step) -> bool {
         (self.instruction, self.symbols, &self.text)
             == (other.instruction, other.symbols, &other.text)
@@ -179,7 +193,7 @@ impl Code {
                 let live = block
                     .steps
                     .iter()
-                    .rfold(block.live_out(&live_in), |live, step| live & !step.writes | step.reads);
+                    .rfold(block.live_out(&live_in), |live, step| step.live_before(live));
                 changed |= std::mem::replace(&mut live_in[index], live) != live;
             }
         }

@@ -22,7 +22,7 @@ pub fn improve(code: &mut Code) {
 fn combine(block: &mut Block, mut live: Resources) {
     let mut done = Vec::with_capacity(block.steps.len());
     while let Some(mut step) = block.steps.pop() {
-        if step.is_pure() && step.writes & live == 0 {
+        if step.is_dead(live) {
             continue;
         }
         if step.writes & live & FLAGS == 0 {
@@ -36,7 +36,7 @@ fn combine(block: &mut Block, mut live: Resources) {
                 step = joined;
             }
         }
-        live = live & !step.writes | step.reads;
+        live = step.live_before(live);
         done.push(step);
     }
     done.reverse();

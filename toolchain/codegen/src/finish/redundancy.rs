@@ -29,14 +29,10 @@ fn is_same_copy(a: &Step, b: &Step) -> bool {
     match (a.op(), b.op(), a.operands(), b.operands()) {
         (Op::Mov, Op::Mov, [a, b], [c, d]) if (a, b) == (d, c) => true,
         (Op::Ld, Op::St, first, second) | (Op::St, Op::Ld, first, second) => {
-            first == second && is_spill(b)
+            first == second && b.is_spill_code()
         }
-        _ => a.same_code(b) && is_spill(a) == is_spill(b),
+        _ => a.same_code(b) && a.is_spill_code() == b.is_spill_code(),
     }
-}
-
-fn is_spill(step: &Step) -> bool {
-    matches!(step.op(), Op::Ld | Op::St) && (step.reads | step.writes) & SPILLS != 0
 }
 
 impl Knowledge {
@@ -49,9 +45,9 @@ impl Knowledge {
                 && place(step).zip(place(fact)).is_some_and(|(a, b)| a.abs_diff(b) >= 4)
         };
         self.facts.retain(|fact| {
-            step.writes & subject(fact) == 0 || is_spill(step) && is_other_slot(fact)
+            step.writes & subject(fact) == 0 || step.is_spill_code() && is_other_slot(fact)
         });
-        if (step.is_pure() || is_spill(step)) && step.reads & step.writes & !SPILLS == 0 {
+        if (step.is_pure() || step.is_spill_code()) && step.reads & step.writes & !SPILLS == 0 {
             if self.facts.len() == MOST_FACTS {
                 self.facts.remove(0);
             }
@@ -67,11 +63,12 @@ impl Knowledge {
 
     /// A copy that can stand in for a reload, from a register that agrees with the slot.
     fn copy_for(&self, step: &Step, live_after: Resources) -> Option<Step> {
-        let (Op::Ld, &[target, slot], true) = (step.op(), step.operands(), is_spill(step)) else {
+        let (Op::Ld, &[target, slot], true) = (step.op(), step.operands(), step.is_spill_code())
+        else {
             return None;
         };
         let agrees = |fact: &&Step| {
-            is_spill(fact)
+            fact.is_spill_code()
                 && fact.operands()[1] == slot
                 && fact.operands()[0].width() == target.width()
         };
@@ -103,7 +100,7 @@ pub fn remove(code: &mut Code) {
         let mut live = block.live_out(&live_in);
         for step in block.steps.iter().rev() {
             live_after.push(live);
-            live = live & !step.writes | step.reads;
+            live = step.live_before(live);
         }
         // What is dropped is never learnt from, so later removals rely only on instructions that stay.
         let mut knowledge = on_entry[index].take().unwrap_or_default();

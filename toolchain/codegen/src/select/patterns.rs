@@ -49,6 +49,10 @@ impl Selector<'_> {
                 self.two_address(op, result, args[0], None, Width::Long);
             }
             Op::Extend { signed, from } => self.extend(id, signed, from),
+            Op::Copy => {
+                let (copy, original) = (self.result(id), self.anywhere(args[0], Width::Long));
+                self.copy(copy, original);
+            }
             Op::Half { high } => self.half(id, high),
             Op::Compare(..) | Op::CompareWide(_) => {
                 let condition = self.compare(id);

@@ -304,6 +304,7 @@ impl Generator<'_> {
         let next = self.builder.field(pointer, ty.bytes());
         let element = self.builder.load(ty, pointer, Flags::empty());
         self.assign(element, &mutable_inside);
+        counter.into_iter().for_each(|(_, old)| self.assign(old, &mutable_inside));
         let (again, latch) =
             (self.builder.compare(Predicate::Ne, next, end), self.builder.current_block());
         for (phi, value) in phis

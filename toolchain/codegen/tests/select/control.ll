@@ -65,3 +65,24 @@ b:
 other:
   ret i16 0
 }
+
+; One move a trip, although two variables change.
+; CHECK: last_node:
+; CHECK: MOV CD, AB
+; CHECK-NEXT: LDAB [AB]
+; CHECK-NOT: MOV
+; CHECK: JNZ
+define ptr @last_node(ptr %first) {
+entry:
+  br label %loop
+loop:
+  %node = phi ptr [ %first, %entry ], [ %next, %step ]
+  %previous = phi ptr [ null, %entry ], [ %node, %step ]
+  %done = icmp eq ptr %node, null
+  br i1 %done, label %exit, label %step
+step:
+  %next = load ptr, ptr %node
+  br label %loop
+exit:
+  ret ptr %previous
+}
