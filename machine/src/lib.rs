@@ -17,6 +17,7 @@ mod files;
 mod host;
 mod input;
 mod loader;
+mod memory_disk;
 mod registers;
 mod run;
 mod schedule;
@@ -32,6 +33,7 @@ use sd8516_map as map;
 
 pub use host::{Access, BufferHost, Disk, Host, Stdin, Stream};
 pub use input::Input;
+pub use memory_disk::MemoryDisk;
 pub use sd8516_cpu::{EngineKind, Fault};
 pub use sd8516_video::{Mode, Picture};
 

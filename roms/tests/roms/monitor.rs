@@ -7,7 +7,7 @@ use crate::bench::{Bench, ENGINES};
 /// What the prompt answers to each line of `commands`.
 fn answers(commands: &str) -> Vec<String> {
     let mut bench = Bench::new(ENGINES[0], None).with_stdin(commands);
-    bench.host.files.insert("scores".into(), Vec::new());
+    bench.host.disk.files.insert("scores".into(), Vec::new());
     assert_eq!(bench.finish(), End::Quit(0));
     bench.stdout().split("> ").skip(1).map(String::from).collect()
 }

@@ -3,11 +3,11 @@
 use std::io;
 
 use sd8516_driver::{Build, Options};
-use sd8516_machine::{BufferHost, Config, Disk, End, Host, Machine, Stdin, Stream};
+use sd8516_machine::{BufferHost, Config, Disk, End, Host, Machine, MemoryDisk, Stdin, Stream};
 use sd8516_object::Program;
 use sd8516_runtime::RUNTIME;
 
-use crate::disk::MemoryDisk;
+use crate::inputs::cases;
 
 /// All that the library needs of a KERNAL.
 const KERNAL: &str =
@@ -41,7 +41,7 @@ impl Guest {
         let (_, kernal) = build("kernal.sda", KERNAL).to_binary();
         let mut machine = Machine::new(&self.config, &kernal);
         machine.load(&mut program, &self.arguments).unwrap();
-        machine.limit_cycles(4_000_000_000);
+        machine.limit_cycles(2_000_000_000 * cases(1) as u64);
         loop {
             if let Some(end) = machine.run_frame(self, false) {
                 return end;

@@ -3,7 +3,6 @@
 mod arithmetic;
 #[cfg(unix)]
 mod conversions;
-mod disk;
 mod guest;
 mod inputs;
 mod mathematics;

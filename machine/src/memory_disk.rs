@@ -1,11 +1,11 @@
-//! A disk in memory.
+//! A disk in memory, for tests and for embedding.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 
-use sd8516_machine::{Access, Disk};
+use crate::{Access, Disk};
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct MemoryDisk {
     pub files: BTreeMap<String, Vec<u8>>,
     /// Each open file's name, position, and whether it appends.
@@ -18,8 +18,8 @@ impl MemoryDisk {
         handle: u8,
         act: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> io::Result<T>,
     ) -> io::Result<T> {
-        let (name, position, _) = self.open.get_mut(&handle).unwrap();
-        let mut cursor = Cursor::new(self.files.get_mut(name).unwrap());
+        let (name, position, _) = self.open.get_mut(&handle).ok_or(ErrorKind::InvalidInput)?;
+        let mut cursor = Cursor::new(self.files.get_mut(name).ok_or(ErrorKind::NotFound)?);
         cursor.set_position(*position);
         let result = act(&mut cursor);
         *position = cursor.position();
@@ -49,7 +49,7 @@ impl Disk for MemoryDisk {
     }
 
     fn write(&mut self, handle: u8, bytes: &[u8]) -> io::Result<()> {
-        if let (_, _, true) = self.open[&handle] {
+        if let Some((_, _, true)) = self.open.get(&handle) {
             self.seek(handle, SeekFrom::End(0))?;
         }
         self.with_cursor(handle, |file| file.write_all(bytes))
