@@ -126,7 +126,8 @@ int main(void)
 {
     for (int row = 0; row < ROWS; row++)
         for (int column = 0; column < COLUMNS; column++)
-            walls[row][column] = row % (ROWS - 1) == 0 || column % (COLUMNS - 1) == 0 || (row % 4 == 3 && column % 5 == 2);
+            walls[row][column] = row % (ROWS - 1) == 0 || column % (COLUMNS - 1) == 0 ||
+                                 (row % 4 == 3 && column % 5 == 2);
     for (int i = 0; i < 5 * SIZE * SIZE; i++)
         sprites[i / (SIZE * SIZE)][i / SIZE % SIZE][i % SIZE] = random_below(4);
     spawn(HERO, 80 * SUBPIXELS, 72 * SUBPIXELS);

@@ -1,7 +1,11 @@
 /* A switch interpreter: a stack machine that runs Collatz sequences and greatest common divisors. */
 #include "bench.h"
 
-enum op { PUSH, LOAD, STORE, DUP, DROP, SWAP, ADD, SUB, MUL, MOD, AND, SHR, LESS, EQUAL, JUMP, JUMP_ZERO, CALL, RETURN, EMIT, STOP };
+enum op {
+    PUSH, LOAD, STORE, DUP, DROP, SWAP,
+    ADD, SUB, MUL, MOD, AND, SHR, LESS, EQUAL,
+    JUMP, JUMP_ZERO, CALL, RETURN, EMIT, STOP,
+};
 enum variable { N, STEPS, LIMIT };
 
 struct machine {

@@ -54,8 +54,10 @@ static float trace(vector from, vector direction, int bounces)
         vector point = plus(from, times(direction, distance));
         vector normal = unit(minus(point, hit->centre));
         float light = lighting(point, normal) * (1 - hit->shine);
-        if (bounces > 0)
-            light += hit->shine * trace(point, minus(direction, times(normal, 2 * dot(direction, normal))), bounces - 1);
+        if (bounces > 0) {
+            vector reflected = minus(direction, times(normal, 2 * dot(direction, normal)));
+            light += hit->shine * trace(point, reflected, bounces - 1);
+        }
         return light;
     }
     if (direction.y > -0.02f)

@@ -63,8 +63,10 @@ fn compile(path: &Path, runtime: Runtime) -> Result<Object> {
 
 /// What programs call in their inner loops is compiled for speed, and the rest for size.
 fn level_for(path: &Path) -> &'static str {
-    let for_size = ["libc/system", "libc/time", "libc/wide"];
-    if for_size.iter().any(|folder| path.starts_with(folder)) { "-Os" } else { "-O2" }
+    let for_size =
+        ["system", "time", "wide", "stdio/file.c", "stdio/format_float.c", "stdio/scan.c"];
+    let for_size = for_size.map(|part| Path::new("libc").join(part));
+    if for_size.iter().any(|part| path.starts_with(part)) { "-Os" } else { "-O2" }
 }
 
 /// In order of name, so that the library is the same on every machine.

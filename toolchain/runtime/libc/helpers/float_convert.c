@@ -69,23 +69,23 @@ uint64_t __floatdidf(int64_t n)
 }
 
 /* Defines a signed and an unsigned conversion, given the number's top `width` digits. */
-#define TO_INTEGER(signed_name, unsigned_name, width, type, exponent_of, digits) \
-    int##width##_t signed_name(type bits)                                        \
-    {                                                                            \
-        int exponent = exponent_of(bits);                                        \
-        bool negative = bits >> (8 * sizeof bits - 1);                           \
-        if (exponent < 0)                                                        \
-            return 0;                                                            \
-        if (exponent >= width - 1)                                               \
-            return negative ? INT##width##_MIN : INT##width##_MAX;               \
-        int##width##_t whole = (digits) >> (width - 1 - exponent);               \
-        return negative ? -whole : whole;                                        \
-    }                                                                            \
-    uint##width##_t unsigned_name(type bits)                                     \
-    {                                                                            \
-        int exponent = exponent_of(bits);                                        \
-        if (exponent < 0 || bits >> (8 * sizeof bits - 1))                       \
-            return 0;                                                            \
+#define TO_INTEGER(signed_name, unsigned_name, width, type, exponent_of, digits)           \
+    int##width##_t signed_name(type bits)                                                  \
+    {                                                                                      \
+        int exponent = exponent_of(bits);                                                  \
+        bool negative = bits >> (8 * sizeof bits - 1);                                     \
+        if (exponent < 0)                                                                  \
+            return 0;                                                                      \
+        if (exponent >= width - 1)                                                         \
+            return negative ? INT##width##_MIN : INT##width##_MAX;                         \
+        int##width##_t whole = (digits) >> (width - 1 - exponent);                         \
+        return negative ? -whole : whole;                                                  \
+    }                                                                                      \
+    uint##width##_t unsigned_name(type bits)                                               \
+    {                                                                                      \
+        int exponent = exponent_of(bits);                                                  \
+        if (exponent < 0 || bits >> (8 * sizeof bits - 1))                                 \
+            return 0;                                                                      \
         return exponent >= width ? UINT##width##_MAX : (digits) >> (width - 1 - exponent); \
     }
 

@@ -1,4 +1,4 @@
-/* 64-bit multiplication and shifts, from their 32-bit halves. */
+/* 64-bit multiplication, from 32-bit halves. */
 #include "arithmetic.h"
 
 uint64_t __muldi3(uint64_t a, uint64_t b)
@@ -15,26 +15,4 @@ uint64_t __multiply_64(uint64_t a, uint64_t b, uint64_t *low)
     uint64_t second = multiply_32(a, high_half(b)) + (uint32_t)first;
     *low = join_halves(second, lowest);
     return multiply_32(high_half(a), high_half(b)) + high_half(first) + high_half(second);
-}
-
-/* The bits that cross between halves move in two steps, since a shift by 32 is undefined. */
-uint64_t __ashldi3(uint64_t n, int count)
-{
-    uint32_t high = high_half(n), low = n;
-    if (count & 32)
-        return join_halves(low << (count & 31), 0);
-    return join_halves(high << count | low >> 1 >> (31 - count), low << count);
-}
-
-uint64_t __lshrdi3(uint64_t n, int count)
-{
-    uint32_t high = high_half(n), low = n;
-    if (count & 32)
-        return high >> (count & 31);
-    return join_halves(high >> count, low >> count | high << 1 << (31 - count));
-}
-
-int64_t __ashrdi3(int64_t n, int count)
-{
-    return n < 0 ? ~__lshrdi3(~n, count) : __lshrdi3(n, count);
 }

@@ -156,7 +156,8 @@ float expf(float x)
 
     /* x / ln 2, to 32 places: its whole part is the power of two. */
     uint32_t digits = float_digits(bits);
-    uint64_t product = multiply_32(digits, high_half(LOG2_E.digits)) + multiply_high_32(digits, (uint32_t)LOG2_E.digits);
+    uint64_t product = multiply_32(digits, high_half(LOG2_E.digits));
+    product += multiply_high_32(digits, (uint32_t)LOG2_E.digits);
     int64_t twos = product >> (30 - exponent);
     if (bits >> 31)
         twos = -twos;

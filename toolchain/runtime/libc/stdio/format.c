@@ -193,8 +193,9 @@ void __print_directive(struct printer *printer)
     if ((lower == 'a' || (lower >= 'e' && lower <= 'g')) && __format_float) {
         __format_float(printer);
     } else {
-        errno = EINVAL;
-        printer->failed = true;
+        /* A mistake, as in "100%\n". Showing it helps more than stopping does. */
+        __print_bytes(printer, "%", 1);
+        __print_bytes(printer, &printer->conversion, printer->conversion != '\0');
     }
 }
 
@@ -225,6 +226,7 @@ static unsigned char flag_for(char c)
     case ' ': return FLAG_SPACE;
     case '#': return FLAG_ALTERNATE;
     case '0': return FLAG_ZERO;
+    case '\'': return FLAG_GROUP; /* by thousands, which this locale does not do */
     default: return 0;
     }
 }

@@ -7,7 +7,7 @@
 #include "length.h"
 #include "stream.h"
 
-enum { FLAG_LEFT = 1, FLAG_PLUS = 2, FLAG_SPACE = 4, FLAG_ALTERNATE = 8, FLAG_ZERO = 16 };
+enum { FLAG_LEFT = 1, FLAG_PLUS = 2, FLAG_SPACE = 4, FLAG_ALTERNATE = 8, FLAG_ZERO = 16, FLAG_GROUP = 32 };
 
 /* A call of printf in progress, with the directive that it has reached. */
 struct printer {

@@ -43,22 +43,7 @@ int vprintf(const char *format, va_list arguments)
     return vfprintf(stdout, format, arguments);
 }
 
-int printf(const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vfprintf(stdout, format, arguments));
-}
-
-int fprintf(FILE *stream, const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vfprintf(stream, format, arguments));
-}
-
-int sprintf(char *text, const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vsnprintf(text, SIZE_MAX, format, arguments));
-}
-
-int snprintf(char *text, size_t size, const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vsnprintf(text, size, format, arguments));
-}
+VARIADIC(printf(const char *format, ...), vfprintf(stdout, format, arguments))
+VARIADIC(fprintf(FILE *stream, const char *format, ...), vfprintf(stream, format, arguments))
+VARIADIC(sprintf(char *text, const char *format, ...), vsnprintf(text, SIZE_MAX, format, arguments))
+VARIADIC(snprintf(char *text, size_t size, const char *format, ...), vsnprintf(text, size, format, arguments))

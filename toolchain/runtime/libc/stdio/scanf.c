@@ -46,17 +46,6 @@ int vscanf(const char *format, va_list arguments)
     return vfscanf(stdin, format, arguments);
 }
 
-int scanf(const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vscanf(format, arguments));
-}
-
-int fscanf(FILE *stream, const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vfscanf(stream, format, arguments));
-}
-
-int sscanf(const char *text, const char *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vsscanf(text, format, arguments));
-}
+VARIADIC(scanf(const char *format, ...), vscanf(format, arguments))
+VARIADIC(fscanf(FILE *stream, const char *format, ...), vfscanf(stream, format, arguments))
+VARIADIC(sscanf(const char *text, const char *format, ...), vsscanf(text, format, arguments))

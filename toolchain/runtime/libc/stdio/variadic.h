@@ -4,14 +4,15 @@
 
 #include <stdarg.h>
 
-/* Returns the result of `call`, in which `arguments` stands for all that follow `format`. */
-#define RETURN_WITH_ARGUMENTS(call)  \
-    do {                             \
+/* Defines a function that returns `call`, in which `arguments` stands for all that follow `format`. */
+#define VARIADIC(declarator, call)   \
+    int declarator                   \
+    {                                \
         va_list arguments;           \
         va_start(arguments, format); \
         int result = call;           \
         va_end(arguments);           \
         return result;               \
-    } while (0)
+    }
 
 #endif

@@ -8,10 +8,10 @@ long long llabs(long long n) { return n < 0 ? -n : n; }
 intmax_t imaxabs(intmax_t n) { return llabs(n); }
 
 /* Multiplying back is cheaper than dividing again. */
-#define DIVISION(name, result, type)           \
-    result name(type n, type divisor)          \
-    {                                          \
-        type quotient = n / divisor;           \
+#define DIVISION(name, result, type)                       \
+    result name(type n, type divisor)                      \
+    {                                                      \
+        type quotient = n / divisor;                       \
         return (result){quotient, n - quotient * divisor}; \
     }
 

@@ -6,10 +6,10 @@
 
 #include "../number/reader.h"
 
-#define TO_INTEGER(narrow, wide, type, is_signed, most)                                       \
-    STRING_TO_NUMBER(narrow(const char *text, char **end, int base), __read_string, type,     \
-                     __read_integer(&reader, base, is_signed, most))                          \
-    STRING_TO_NUMBER(wide(const wchar_t *text, wchar_t **end, int base), __read_wide_string,  \
+#define TO_INTEGER(narrow, wide, type, is_signed, most)                                      \
+    STRING_TO_NUMBER(narrow(const char *text, char **end, int base), __read_string, type,    \
+                     __read_integer(&reader, base, is_signed, most))                         \
+    STRING_TO_NUMBER(wide(const wchar_t *text, wchar_t **end, int base), __read_wide_string, \
                      type, __read_integer(&reader, base, is_signed, most))
 
 TO_INTEGER(strtol, wcstol, long, true, LONG_MAX)

@@ -92,25 +92,25 @@ static void convert(char *field, long conversion, const struct tm *date)
 
 /* The narrow and the wide function differ only in their type of character. E and O ask for a
  * locale's alternative forms, of which this one has none. */
-#define DEFINE_STRFTIME(name, character)                                                     \
+#define DEFINE_STRFTIME(name, character)                                                      \
     size_t name(character *text, size_t size, const character *format, const struct tm *date) \
-    {                                                                                        \
-        size_t length = 0;                                                                   \
-        for (; *format && length < size; format++) {                                         \
-            if (*format != '%' || !format[1]) {                                              \
-                text[length++] = *format;                                                    \
-                continue;                                                                    \
-            }                                                                                \
-            char field[FIELD_SIZE];                                                          \
-            format += (format[1] == 'E' || format[1] == 'O') && format[2] ? 2 : 1;           \
-            convert(field, *format, date);                                                   \
-            for (const char *next = field; *next && length < size; next++)                   \
-                text[length++] = *next;                                                      \
-        }                                                                                    \
-        if (length == size)                                                                  \
-            return 0;                                                                        \
-        text[length] = 0;                                                                    \
-        return length;                                                                       \
+    {                                                                                         \
+        size_t length = 0;                                                                    \
+        for (; *format && length < size; format++) {                                          \
+            if (*format != '%' || !format[1]) {                                               \
+                text[length++] = *format;                                                     \
+                continue;                                                                     \
+            }                                                                                 \
+            char field[FIELD_SIZE];                                                           \
+            format += (format[1] == 'E' || format[1] == 'O') && format[2] ? 2 : 1;            \
+            convert(field, *format, date);                                                    \
+            for (const char *next = field; *next && length < size; next++)                    \
+                text[length++] = *next;                                                       \
+        }                                                                                     \
+        if (length == size)                                                                   \
+            return 0;                                                                         \
+        text[length] = 0;                                                                     \
+        return length;                                                                        \
     }
 
 DEFINE_STRFTIME(strftime, char)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <wctype.h>
 
-#define EACH_CLASS(DO)                                            \
+#define EACH_CLASS(DO)                                          \
     DO(alnum) DO(alpha) DO(blank) DO(cntrl) DO(digit) DO(graph) \
     DO(lower) DO(print) DO(punct) DO(space) DO(upper) DO(xdigit)
 

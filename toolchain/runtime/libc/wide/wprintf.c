@@ -120,17 +120,6 @@ int vwprintf(const wchar_t *format, va_list arguments)
     return vfwprintf(stdout, format, arguments);
 }
 
-int wprintf(const wchar_t *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vwprintf(format, arguments));
-}
-
-int fwprintf(FILE *stream, const wchar_t *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vfwprintf(stream, format, arguments));
-}
-
-int swprintf(wchar_t *text, size_t size, const wchar_t *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vswprintf(text, size, format, arguments));
-}
+VARIADIC(wprintf(const wchar_t *format, ...), vwprintf(format, arguments))
+VARIADIC(fwprintf(FILE *stream, const wchar_t *format, ...), vfwprintf(stream, format, arguments))
+VARIADIC(swprintf(wchar_t *text, size_t size, const wchar_t *format, ...), vswprintf(text, size, format, arguments))

@@ -50,17 +50,6 @@ int vwscanf(const wchar_t *format, va_list arguments)
     return vfwscanf(stdin, format, arguments);
 }
 
-int wscanf(const wchar_t *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vwscanf(format, arguments));
-}
-
-int fwscanf(FILE *stream, const wchar_t *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vfwscanf(stream, format, arguments));
-}
-
-int swscanf(const wchar_t *text, const wchar_t *format, ...)
-{
-    RETURN_WITH_ARGUMENTS(vswscanf(text, format, arguments));
-}
+VARIADIC(wscanf(const wchar_t *format, ...), vwscanf(format, arguments))
+VARIADIC(fwscanf(FILE *stream, const wchar_t *format, ...), vfwscanf(stream, format, arguments))
+VARIADIC(swscanf(const wchar_t *text, const wchar_t *format, ...), vswscanf(text, format, arguments))

@@ -27,7 +27,10 @@ fn files() {
     guest.output_of("#include \"files.c\"\n");
     let left: Vec<_> =
         guest.disk.files.iter().map(|(name, bytes)| (&name[..], &bytes[..])).collect();
-    assert_eq!(left, [("log", &b"redirected\n"[..]), ("unclosed", b"flushed by line\nand at exit")]);
+    assert_eq!(
+        left,
+        [("log", &b"redirected\n"[..]), ("unclosed", b"flushed by line\nand at exit")]
+    );
 }
 
 /// How a program whose `main` has this body ends, and what it prints.

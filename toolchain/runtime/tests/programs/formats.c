@@ -15,6 +15,7 @@ static void printing(void)
 {
     PRINTS("[  ab|ab  |a|%|x\0]", "[%4s|%-4s|%.1s|%%|%c%c]", "ab", "ab", "ab", 'x', 0);
     PRINTS("  007|5  |6", "%*.*d|%*d|%.*d", 5, 3, 7, -3, 5, -1, 6);
+    PRINTS("1000%\n%", "%'d%\n%", 1000);
     PRINTS("0x12345 0b101", "%p %#b", (void *)0x12345, 5);
     PRINTS("-32768 -2147483648 255", "%" PRId16 " %" PRId32 " %" PRIu8, INT16_MIN, INT32_MIN, UINT8_MAX);
     PRINTS("nan -INF   inf", "%f %G %05e", NAN, -INFINITY, HUGE_VAL);
