@@ -116,7 +116,8 @@ static void send_flock(void) {
 /* `spread` turns the shot away from the bird. */
 static void sting(const Thing *foe, int spread) {
     int angle = angle_of(bird.x - foe->x, bird.y - foe->y) + spread, speed = 20 + 3 * night;
-    add(stings, COUNT(stings), (Thing){1, foe->x, foe->y, cosine(angle, speed), sine(angle, speed)});
+    add(stings, COUNT(stings),
+        (Thing){1, foe->x, foe->y, cosine(angle, speed), sine(angle, speed)});
 }
 
 static void steer_foe(Thing *foe) {
@@ -153,12 +154,13 @@ static void hit_foe(Thing *foe) {
         effect_play(3, HIT_SOUND);
         return;
     }
-    score += species[foe->kind].points;
+    if (scene == FLYING)
+        score += species[foe->kind].points;
     burst(foe, foe->kind == OWL ? 32 : 12, species[foe->kind].colour);
     effect_play(2, BURST_SOUND);
     if (++downed == FLOCK_SIZE)
         firefly = (Thing){1, foe->x, foe->y, -10};
-    if (foe->kind == OWL) {
+    if (foe->kind == OWL && scene == FLYING) {
         music_play(DAWN_SOUND, false);
         memset(stings, 0, sizeof stings);
         bird.life += bird.life < 5;
@@ -180,6 +182,14 @@ static void start_game(void) {
     lull = 90;
 }
 
+/* Also called between flocks, so that closing the window in flight does not lose a record. */
+static void keep_best(void) {
+    if (score > best) {
+        best = score;
+        save_write("best", SAVE_VERSION, &best, sizeof best);
+    }
+}
+
 static void hurt_bird(void) {
     if (shield || !bird.life)
         return;
@@ -194,10 +204,7 @@ static void hurt_bird(void) {
     scene = GAME_OVER;
     lull = 90;
     music_play(GAME_OVER_MUSIC, false);
-    if (score > best) {
-        best = score;
-        save_write("best", SAVE_VERSION, &best, sizeof best);
-    }
+    keep_best();
 }
 
 static void steer_bird(void) {
@@ -299,6 +306,7 @@ static void update(void) {
         if (!foes_left && --lull <= 0) {
             if (flocks == 0)
                 music_play(FLIGHT_MUSIC, true);
+            keep_best();
             send_flock();
             lull = 20;
         }
@@ -359,8 +367,8 @@ static void draw_status(void) {
     if (scene == TITLE) {
         draw_image(&logo, 0, 0, 24, 0);
         if (ticks % 64 < 44)
-            draw_centred(168, "PRESS A OR START", WHITE);
-        draw_centred(184, "ARROWS FLY   Z FIRES   F1 HELP", SILVER);
+            draw_centred(168, "PRESS A OR START", AQUA);
+        draw_centred(184, "ARROWS FLY   Z FIRES   F1 HELP", WHITE);
         return;
     }
     draw_number(4, 4, score, 8, WHITE);
@@ -371,9 +379,9 @@ static void draw_status(void) {
         fill_rect(WIDTH / 2 - foes[0].life / 2, 16, foes[0].life, 3, RED);
     }
     if (scene == GAME_OVER) {
-        draw_centred(64, "G A M E   O V E R", WHITE);
+        draw_centred(30, "G A M E   O V E R", WHITE);
         if (score && score == best)
-            draw_centred(80, "YOUR BEST FLIGHT YET", GOLD);
+            draw_centred(46, "YOUR BEST FLIGHT YET", GOLD);
     } else if (flocks == 0) {
         char banner[] = "NIGHT 0";
         banner[6] += night;

@@ -1,4 +1,4 @@
-/* Music and effects, in MML. A piece has a part for each of voices 0 to 2: tune, bass and chords. */
+/* Music and effects, in MML. A piece has three parts: tune, bass, and chords or drums. */
 #ifndef TUNES_H
 #define TUNES_H
 

@@ -9,8 +9,11 @@ _Static_assert(sizeof(Sprite) == VC3_SPRITE_SIZE && sizeof(TileMap) == VC3_MAP_S
 /* A game cannot go on without its pictures. */
 static void *new_pixels(size_t size) {
     void *pixels = calloc(size, 1);
-    if (!pixels && size)
+    if (!pixels && size) {
+        for (const char *message = "no memory is left for an image\n"; *message; message++)
+            VC3_CONSOLE_ERROR = *message;
         abort();
+    }
     return pixels;
 }
 

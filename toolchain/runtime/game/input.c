@@ -9,7 +9,9 @@ bool button_pressed(int pad, unsigned buttons) {
     return pad_buttons(pad) & ~__earlier_input.pads[pad != 0] & buttons;
 }
 
-static bool key_bit(const volatile uint8_t *keys, uint8_t key) { return keys[key / 8] >> key % 8 & 1; }
+static bool key_bit(const volatile uint8_t *keys, uint8_t key) {
+    return keys[key / 8] >> key % 8 & 1;
+}
 
 bool key_held(int key) { return key_bit(VC3_KEYS_HELD, key); }
 
