@@ -66,7 +66,11 @@ pub fn copy_early(function: &mut Function, flow: &Flow) {
                 let is_trailer = |(&argument, &param): (&Id, &Id)| {
                     argument == old && !onward.becomes(param, old, MOST_JOINS)
                 };
-                if let Some(trailer) = arguments.iter().zip(params).position(is_trailer) {
+                let mut later =
+                    function.blocks[home as usize].nodes.iter().rev().take_while(|&&id| id != next);
+                if let Some(trailer) = arguments.iter().zip(params).position(is_trailer)
+                    && later.all(|&id| !function[id].args.contains(&old))
+                {
                     let copy = Node {
                         op: Op::Copy,
                         args: [old][..].into(),

@@ -222,8 +222,7 @@ impl Builder {
             {
                 self.invert(a)
             }
-            Shl if let Some((whole, count)) =
-                self.function.binary(a, Shr).or(self.function.binary(a, Sar))
+            Shl if let Some((whole, count)) = self.function.binary(a, Sar)
                 && self.function.number(count) == Some(bits) =>
             {
                 self.with_number(And, whole, u32::MAX.unbounded_shl(bits))
