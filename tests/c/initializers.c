@@ -24,6 +24,14 @@ union either { char small; long large; };
     assert(switched.large == 1 && padded[5] == 0); \
 }
 
+#define TEN 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+#define HUNDRED TEN, TEN, TEN, TEN, TEN, TEN, TEN, TEN, TEN, TEN
+#define LONG_LIST { HUNDRED, HUNDRED, HUNDRED, 200, 100 + 1, -1, HUNDRED, }
+static const unsigned char long_bytes[] = LONG_LIST;
+static const struct { char bytes[2]; float real; } long_records[] = LONG_LIST;
+static_assert(sizeof long_bytes == 403 && long_bytes[300] == 200 && long_bytes[301] == 101 && long_bytes[402] == 9);
+static_assert(long_records[99].real == 9 && long_records[100].real == -1 && long_records[134].bytes[0] == 9);
+
 static int cells[4];
 static const struct inner original = { { 5, 6 }, "q" };
 static struct inner copy = original;

@@ -270,7 +270,7 @@ pub struct TypeName<'a> {
 pub enum Initializer<'a> {
     Expr(&'a Expr<'a>),
     List(&'a [(&'a [Designator<'a>], Initializer<'a>)], Loc),
-    /// Several items of a list, from `#embed`.
+    /// Several items of a list that are all small `int`s, as `#embed` gives.
     Bytes(&'a [u8], Loc),
 }
 

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 const TRACE_ENDS: usize = 3;
 /// Warnings past this many are dropped.
 const MOST_WARNINGS: usize = 1000;
+const MOST_HINTS: usize = 100;
 
 /// Where something was spelt, and which use of a macro brought it here (0 for none).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -155,6 +156,15 @@ impl<'a> Context<'a> {
     /// Whether a warning would be shown. Worth asking where its message would often be built in vain.
     pub fn warns(&self, warning: Warning, loc: Loc) -> bool {
         self.region(loc).warnings.severity(warning).is_some()
+    }
+
+    /// Looking through all names for a hint is slow, and nobody reads that far.
+    pub fn is_worth_hinting(&self) -> bool {
+        self.diagnostics.borrow().len() < MOST_HINTS
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors.get()
     }
 
     pub fn has_errors(&self) -> bool {

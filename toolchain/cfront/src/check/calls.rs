@@ -4,7 +4,7 @@ use super::conversions::Purpose;
 use super::{Checker, Symbol};
 use crate::ast;
 use crate::context::Loc;
-use crate::messages::catalogue as msg;
+use crate::messages::{Warning, catalogue as msg};
 use crate::token::Name;
 use crate::tree::{Definition, Expr, ExprKind, Global, Origin};
 use crate::types::{Kind, Signature, Type};
@@ -183,17 +183,18 @@ impl<'a> Checker<'a> {
         let library = self
             .library_function(name)
             .filter(|_| builtin.is_some() || self.cx.options.language.hosted);
-        if builtin.is_none() {
+        if builtin.is_none() && self.cx.warns(Warning::ImplicitFunction, loc) {
             let mut message = msg::implicit_function(name);
             message = match self.header_that_defines(name) {
                 Some(header) => message.note(Loc::default(), msg::include_header(header, name)),
+                None if !self.cx.is_worth_hinting() => message,
                 None => {
                     let functions = self.symbols.visible().filter(|(_, symbol)| matches!(symbol, Symbol::Global(global) if global.ty().is_function()));
                     message.suggest(name.as_str(), functions.map(|(name, _)| name.as_str()))
                 }
             };
             self.report(loc, message);
-        } else if library.is_none() {
+        } else if builtin.is_some() && library.is_none() {
             return self.error(loc, msg::unknown_builtin(written));
         }
         let guess =

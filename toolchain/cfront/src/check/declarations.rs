@@ -62,6 +62,7 @@ impl<'a> Checker<'a> {
         };
         if objects.is_empty()
             && !matches!(specifiers.base, BaseType::Record(_) | BaseType::Enum(..))
+            && !self.cx.has_errors()
         {
             self.report(specifiers.loc, msg::declares_nothing());
         }

@@ -294,6 +294,9 @@ impl<'a> Checker<'a> {
         if self.excused.set(name, Some(())).is_some() {
             return;
         }
+        if !self.cx.is_worth_hinting() {
+            return self.report(loc, message);
+        }
         if let Some(header) = self.header_that_defines(name) {
             return self
                 .report(loc, message.note(Loc::default(), msg::include_header(header, name)));

@@ -7,9 +7,13 @@ use crate::ast::{
     ExprKind, Function, Identifier, Initializer, Parameters, Specifiers, StaticAssert, TypeName,
 };
 use crate::limits;
+use crate::literal::{self, Number};
 use crate::messages::catalogue as msg;
-use crate::token::TokenKind as T;
-use crate::types::Qualifiers;
+use crate::token::{Token, TokenKind as T};
+use crate::types::{Integer, Qualifiers};
+
+/// This many items of a list each keep their own place, for messages.
+const PLAIN_ITEMS: usize = 256;
 
 /// A declarator while it is being read.
 #[derive(Default)]
@@ -97,8 +101,11 @@ impl<'a> Parser<'a> {
             objects.last(),
             Some((_, Some(Initializer::Expr(Expr { kind: ExprKind::Error, .. }))))
         );
-        if !is_broken {
-            self.recovering(|parser| parser.semicolon("declaration"));
+        if !is_broken && self.recovering(|parser| parser.semicolon("declaration")).is_none() {
+            // A name that runs into something else was most likely not meant to be declared.
+            let doubtful = objects.pop_if(|(_, initializer)| initializer.is_none());
+            self.skipped_names
+                .extend(doubtful.and_then(|(declarator, _)| declarator.name).map(|name| name.name));
         }
         Some(Declaration::Objects(self.cx.alloc(specifiers), self.cx.slice(&objects)))
     }
@@ -299,7 +306,14 @@ impl<'a> Parser<'a> {
             return Some(Initializer::Expr(self.assignment_expression()?));
         }
         let start = self.token.loc;
+        let mut count = 0;
         let items = self.braced_list(|parser| {
+            count += 1;
+            if count > PLAIN_ITEMS
+                && let Some(bytes) = parser.byte_run()
+            {
+                return Some((&[][..], bytes));
+            }
             if parser.at(T::Bytes) {
                 let token = parser.advance();
                 return Some((&[][..], Initializer::Bytes(token.text.bytes(), token.loc)));
@@ -307,6 +321,31 @@ impl<'a> Parser<'a> {
             Some((parser.designation()?, parser.initializer()?))
         })?;
         Some(Initializer::List(items, start.to(self.previous)))
+    }
+
+    /// Reads as many small numbers as follow one another. Converted pictures and sounds have millions.
+    fn byte_run(&mut self) -> Option<Initializer<'a>> {
+        let start = self.token.loc;
+        let mut bytes = vec![self.byte_item(self.token, 1)?];
+        self.advance();
+        while self.at(T::Comma) {
+            let next = self.peek(1);
+            let Some(byte) = self.byte_item(next, 2) else { break };
+            bytes.push(byte);
+            self.advance();
+            self.advance();
+        }
+        Some(Initializer::Bytes(self.cx.slice(&bytes), start.to(self.previous)))
+    }
+
+    /// The value of a token that is a whole item, given how far ahead the token after it is.
+    fn byte_item(&mut self, token: Token<'a>, after: usize) -> Option<u8> {
+        let is_item =
+            token.kind == T::Number && matches!(self.peek(after).kind, T::Comma | T::RightBrace);
+        match is_item.then(|| literal::number(self.cx, &token))?? {
+            Number::Integer { value, kind: Integer::Int, .. } => value.try_into().ok(),
+            _ => None,
+        }
     }
 
     fn designation(&mut self) -> Option<&'a [Designator<'a>]> {

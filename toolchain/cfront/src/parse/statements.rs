@@ -145,6 +145,7 @@ impl<'a> Parser<'a> {
                 condition = Some(self.condition()?);
             } else {
                 self.head(|parser| {
+                    let errors = parser.cx.error_count();
                     let first = parser.item()?;
                     if !matches!(
                         first.kind,
@@ -154,6 +155,10 @@ impl<'a> Parser<'a> {
                             .fail(first.loc, msg::expected("an expression or a declaration"));
                     }
                     start = Some(first);
+                    // Skipping the rest of a broken clause may have taken the next one too.
+                    if parser.cx.error_count() > errors {
+                        return None;
+                    }
                     condition = parser.expression_before(T::Semicolon)?;
                     parser.expect(T::Semicolon)?;
                     step = parser.expression_before(T::RightParen)?;

@@ -280,6 +280,11 @@ impl<'a> Lexer<'a> {
             match self.text.get(self.at) {
                 // Old editors end a file with Ctrl-Z.
                 Some(b' ' | b'\t' | 0x0B | 0x0C | 0x1A) => self.follows_space = true,
+                // Code copied from a web page has no-break spaces.
+                Some(0xC2) if self.text.get(self.at + 1) == Some(&0xA0) => {
+                    self.follows_space = true;
+                    self.at += 1;
+                }
                 Some(b'\n' | b'\r') if cross_lines => {
                     (self.starts_line, self.follows_space) = (true, true)
                 }

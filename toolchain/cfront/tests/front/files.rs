@@ -47,6 +47,7 @@ fn line_ends_and_marks_change_nothing() {
         clean.replace('\n', "\r").into_bytes(),
         format!("\u{FEFF}{}", clean.trim_end()).into_bytes(),
         latin1.collect(),
+        clean.replace("N \\", "N\u{A0}\\").into_bytes(),
     ] {
         assert_eq!(compile(variant), compile(clean));
     }

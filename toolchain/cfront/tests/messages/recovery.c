@@ -15,6 +15,8 @@ int f(struct point *p, int total)
     }
     for (int i = 0; i < 3, i++) // error: expected ';'
         total += i;
+    for (int i = 0, i < 3; i++) // error: expected ';' after declaration
+        total += i;
     f(p, (total + 1); // error: expected ')'
     total = 1 @ 2; // error: stray '@' in program
     else total++; // error: 'else' without an 'if'
