@@ -22,6 +22,7 @@ unsigned long longs[520], total;
 static Item items[520];
 static volatile int opaque, port;
 __attribute__((noinline)) static void poke(unsigned v) { words[v % 64] += count++; }
+static Item shift(Item item, int by) { item.k += by; return item; }
 static unsigned long hash(unsigned long h, const void *data, unsigned size) {
     for (const unsigned char *p = data; size--; p++) h = h * 33 + *p;
     return h;
@@ -93,7 +94,10 @@ impl Generator {
         match self.rng.u8(if depth == 0 { 0..7 } else { 0..11 }) {
             0 => self.pick(&["0u", "0xffffu", "0x0101u", "7u"]).into(),
             1 => format!("({}){}", self.pick(&["unsigned", "unsigned long"]), self.counter()),
-            2 => "(unsigned)n".into(),
+            2 => {
+    let bytes = ["(unsigned)n", "(p[@ + 8] | (unsigned)p[@ + 9] << 8)", "(q[@ + 9] + q[@ + 8] * 256u)", "(shift(t[@ + 8], n).k + 0u)"];
+    self.pick(&bytes).replace('@', &self.counter())
+}
             3..=6 => format!("({} + 0u)", self.place()),
             7 => format!(
                 "({} {} ({} | 1))",
@@ -116,7 +120,10 @@ impl Generator {
             5..=8 => {
                 format!("{} {} {};", self.place(), self.pick(&["=", "+=", "^="]), self.value(2))
             }
-            9 => format!("items[{} + 8] = t[{} + 9];", self.counter(), self.counter()),
+            9 => {
+let copies = ["items[@ + 8] = t[$ + 9];", "{ Item old = t[@ + 8]; t[$ + 8].x++; items[$ + 9] = shift(old, 1); }"];
+self.pick(&copies).replace('@', &self.counter()).replace('$', &self.counter())
+}
             10 => format!("{}({});", self.pick(&["poke", "port = "]), self.value(0)),
             11 => format!(
                 "if ({} % 16 == 3) {};",

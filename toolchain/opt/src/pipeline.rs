@@ -50,6 +50,7 @@ const OPTIMISE: &[Step] = &[
     COPIES,
     Tidy,
     Function("dead-stores", scalar::dead_stores::run),
+    Function("wide-loads", scalar::wide_loads::run),
     Function("heads", scalar::heads::run),
     BRANCHES,
     Tidy,

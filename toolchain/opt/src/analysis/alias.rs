@@ -295,6 +295,19 @@ impl<'a> Aliases<'a> {
         location
     }
 
+    /// The same location with the pointer `new` in place of `old`, if that is all that it depends on.
+    pub fn rebased(
+        &self,
+        function: &Function,
+        location: &Location,
+        old: Value,
+        new: Value,
+    ) -> Option<Location> {
+        let moved = self.location(function, new, location.size);
+        (location.anchor == Anchor::Value(old) && location.index.is_none())
+            .then_some(Location { offset: moved.offset + location.offset, ..moved })
+    }
+
     fn span(&self, function: &Function, address: Value, len: Value) -> Extent {
         Extent::Only(self.location(function, address, function.as_const(len).map(|len| len as u32)))
     }

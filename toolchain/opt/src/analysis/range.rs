@@ -193,7 +193,7 @@ impl Range {
             (BinaryOp::AShr, Some(count)) => {
                 (range.min, range.max) = (a.min >> count, a.max >> count)
             }
-            (BinaryOp::AShr, None) => (range.min, range.max) = (a.min.min(0), a.max.max(0)),
+            (BinaryOp::AShr, None) => (range.min, range.max) = (a.min.min(0), a.max.max(-1)),
             (BinaryOp::UDiv, _) => {
                 (range.unsigned_min, range.unsigned_max) = (
                     a.unsigned_min / b.unsigned_max.max(1),

@@ -22,6 +22,8 @@ const SMALL_IN_LOOP: usize = 80;
 const FOR_EACH_CONSTANT: usize = 8;
 /// A caller stops growing by choice at this many values.
 const LARGE_CALLER: usize = 6000;
+/// Nested `always_inline` calls can double a function at each level, so even they stop here.
+const LARGEST_CALLER: usize = 200_000;
 /// A recursive function takes on no more stack than this from one callee.
 const MAX_RECURSIVE_FRAME: u32 = 32;
 
@@ -148,9 +150,9 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
                 || (fits
                     && (is_only_call
                         || (summary.can_copy && !graph.is_recursive[id] && { is_small }())));
-            if let Some(left) = budget.get().checked_sub(callee.values.len()).filter(|_| is_wanted)
-            {
-                budget.set(left);
+            let left = budget.get().checked_sub(callee.values.len());
+            if is_wanted && if is_forced { size < LARGEST_CALLER } else { left.is_some() } {
+                budget.set(left.unwrap_or(0));
                 size += callee.values.len();
                 chosen.insert(value, id);
             }

@@ -38,8 +38,8 @@ struct Forwarder<'a> {
     homes: Table<Value, Block>,
     accesses: Table<Block, Vec<Access>>,
     replacements: Replacements,
-    /// For each block, the last instruction whose search came through it.
-    seen: Table<Block, Option<Value>>,
+    /// For each block, the last instruction whose search came through it, and what it looked for.
+    seen: Table<Block, Option<(Value, Location)>>,
 }
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -151,16 +151,18 @@ impl Forwarder<'_> {
         start: Block,
         position: usize,
     ) -> Option<SmallVec<[(Block, Contents); 2]>> {
-        let (mut sources, mut pending) =
-            (SmallVec::<[(Block, Contents); 2]>::new(), SmallVec::<[(Block, usize); 8]>::new());
+        let (mut sources, mut pending) = (
+            SmallVec::<[(Block, Contents); 2]>::new(),
+            SmallVec::<[(Block, usize, Location); 4]>::new(),
+        );
         let (mut budget, mut passed_call) = (BUDGET, false);
-        pending.push((start, position));
-        'paths: while let Some((block, end)) = pending.pop() {
+        pending.push((start, position, *location));
+        'paths: while let Some((block, end, location)) = pending.pop() {
             for access in self.accesses[block][..end].iter().rev() {
                 budget = budget.checked_sub(1)?;
                 if let Extent::Only(known) = access.extent
                     && access.contents != Contents::Unknown
-                    && let Some(offset) = known.position_of(location)
+                    && let Some(offset) = known.position_of(&location)
                 {
                     match access.contents {
                         // Round a loop and back to the same load, with nothing changed.
@@ -171,21 +173,34 @@ impl Forwarder<'_> {
                     }
                     continue 'paths;
                 }
-                if access.writes && access.extent.may_touch(location) {
+                if access.writes && access.extent.may_touch(&location) {
                     return None;
                 }
                 passed_call |= access.is_call;
             }
-            // Above where the address is computed, the same names would mean another address.
-            let defines_address =
-                |input: Value| self.homes.get(input.0 as usize).is_none_or(|&home| home == block);
-            if block == Block::ENTRY || location.inputs().any(defines_address) {
-                return None;
-            }
-            budget = budget.checked_sub(self.cfg.predecessors(block).len())?;
-            for &source in self.cfg.predecessors(block) {
-                if self.seen[source].replace(asker) != Some(asker) {
-                    pending.push((source, self.accesses[source].len()));
+            let sources =
+                Some(self.cfg.predecessors(block)).filter(|sources| !sources.is_empty())?;
+            budget = budget.checked_sub(sources.len())?;
+            // Above where the address is computed, its name means another address. But a phi says which.
+            let defines =
+                |input: &Value| self.homes.get(input.0 as usize).is_none_or(|&home| home == block);
+            let defined = location.inputs().find(defines);
+            for &source in sources {
+                let location = match defined {
+                    None => location,
+                    Some(_) if self.cfg.position(source) >= self.cfg.position(block) => {
+                        return None;
+                    }
+                    Some(phi) => self.aliases.rebased(
+                        function,
+                        &location,
+                        phi,
+                        self.replacements.get(function.incoming(phi, source)?),
+                    )?,
+                };
+                match self.seen[source].replace((asker, location)).filter(|seen| seen.0 == asker) {
+                    None => pending.push((source, self.accesses[source].len(), location)),
+                    Some((_, earlier)) => (earlier == location).then_some(())?,
                 }
             }
         }

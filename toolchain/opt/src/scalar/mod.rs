@@ -10,3 +10,4 @@ pub mod heads;
 pub mod promote;
 pub mod tail_calls;
 pub mod thread;
+pub mod wide_loads;

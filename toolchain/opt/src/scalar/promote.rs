@@ -11,7 +11,7 @@ use crate::edit::{Appender, Replacements, extract, repeated, ssa, to_bits};
 use crate::manager::Context;
 
 /// Slots up to this size have their block operations cut up; the cuts are the bits of a `u64`.
-const MAX_BLOCK_BYTES: u32 = 63;
+pub const MAX_BLOCK_BYTES: u32 = 63;
 /// Above this size, that pays only if at least half of the bytes are used as scalars.
 const SMALL_BLOCK_BYTES: u32 = 8;
 /// Or, up to this size, if the other bytes are constants, as in a compound literal.
@@ -277,7 +277,19 @@ impl Survey {
                 let (address, stored) = match *function.inst(value) {
                     Inst::Load(address) => (address, None),
                     Inst::Store { value, address } => (address, Some(value)),
-                    // Lifetime markers, and block writes to a slot that is never read.
+                    // Nothing is carried into a new life, round a loop for instance.
+                    Inst::Intrinsic(Intrinsic::LifetimeStart, ref args)
+                        if let Some((slot, _)) = self.place(args[0]) =>
+                    {
+                        let mut builder = function.append_to(block, function[value].loc);
+                        for cell in &cells[slot] {
+                            let nothing = builder.undef(cell.ty);
+                            builder.store(nothing, cell.address, Flags::empty());
+                        }
+                        any = true;
+                        continue;
+                    }
+                    // The end of a life, and block writes to a slot that is never read.
                     Inst::Intrinsic(_, ref args)
                         if args.first().is_some_and(|&address| self.place(address).is_some()) =>
                     {

@@ -104,6 +104,20 @@ impl Simplifier<'_> {
             let sum = self.constant(ty, first.wrapping_add(second));
             return Some(self.binary(Sub, sum, x));
         }
+        // Taking apart what was just put together, as the members of a union are.
+        if let (LShr | And, Some((Or, x, y))) = (op, self.as_binary(a)) {
+            let kept = if op == And {
+                second
+            } else {
+                u64::MAX.checked_shl(second.min(64) as u32).unwrap_or(0)
+            };
+            if let Some((rest, _)) = [(x, y), (y, x)]
+                .into_iter()
+                .find(|&(_, dropped)| self.range(dropped).ones & kept == 0)
+            {
+                return Some(self.binary_const(op, rest, second, NONE));
+            }
+        }
         let (inner, x, first) = self.as_binary_const(a)?;
         let (width, shared) = (u64::from(ty.bits()), flags & self.function[a].flags);
         let is_shift = |op| matches!(op, Shl | LShr | AShr);

@@ -1,12 +1,14 @@
 //! Rules for loads, stores, calls, block operations and terminators.
 
 use sd8516_ir::{
-    Attributes, BinaryOp, Flags, Inst, Intrinsic, Predicate, Terminator, Type, Value, target,
+    Attributes, BinaryOp, Flags, Inst, Intrinsic, Passing, Predicate, Terminator, Type, Value,
+    target,
 };
 
 use super::Simplifier;
 use crate::analysis::calls::callee_attributes;
 use crate::edit::repeated;
+use crate::scalar::promote::MAX_BLOCK_BYTES;
 
 impl Simplifier<'_> {
     /// Keeps or replaces an instruction that is not pure, and returns its value.
@@ -69,6 +71,10 @@ impl Simplifier<'_> {
         if self.bits(len) == Some(0) || to == source {
             return Some(self.nothing());
         }
+        // `promote` can cut a copy of a local struct into its members, but not a load and a store.
+        if op != Intrinsic::MemSet && (self.may_become_local(to) || self.may_become_local(source)) {
+            return None;
+        }
         let ty = Type::int(u32::try_from(self.bits(len)?).ok().filter(|&len| len <= 4)? * 8)?;
         let value = match op {
             Intrinsic::MemSet if ty == Type::I8 => source,
@@ -85,6 +91,20 @@ impl Simplifier<'_> {
             self.loc,
         );
         Some(self.effect(store))
+    }
+
+    fn may_become_local(&self, pointer: Value) -> bool {
+        let base = match *self.function.inst(pointer) {
+            Inst::PtrAdd(base, offset) if self.bits(offset).is_some() => base,
+            _ => pointer,
+        };
+        match *self.function.inst(base) {
+            Inst::Param(index) => {
+                self.function.signature.params[index as usize].passing != Passing::Direct
+            }
+            Inst::Slot(slot) => self.function.slots[slot].size <= MAX_BLOCK_BYTES,
+            _ => false,
+        }
     }
 
     pub(super) fn never_returns(&self, value: Value) -> bool {

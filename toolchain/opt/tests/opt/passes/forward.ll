@@ -51,3 +51,20 @@ define i8 @device() {
   %v = load i8, ptr %buffer
   ret i8 %v
 }
+
+; Whichever pointer arrives, what it points to is known.
+; CHECK: @either_pointer
+; CHECK: phi i8 [ 1, %b0 ], [ 2, %b1 ]
+; CHECK-NOT: load
+define i8 @either_pointer(ptr %p, i1 %c) {
+  store i8 1, ptr %p
+  br i1 %c, label %step, label %end
+step:
+  %next = getelementptr i8, ptr %p, i32 1
+  store i8 2, ptr %next
+  br label %end
+end:
+  %at = phi ptr [ %p, %0 ], [ %next, %step ]
+  %v = load i8, ptr %at
+  ret i8 %v
+}
