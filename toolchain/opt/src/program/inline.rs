@@ -128,7 +128,7 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
                     || callee.attributes.intersects(Attributes::COLD | Attributes::NO_RETURN);
                 let saved = cost::of_inst(function, value);
                 match context.level {
-                    Level::O2 if !is_cold && size < LARGE_CALLER && summary.size > saved => {
+                    Level::O2 if !is_cold && size < LARGE_CALLER && summary.size >= saved => {
                         let loops = loops.get_or_insert_with(|| {
                             let cfg = Cfg::new(function);
                             Loops::new(&cfg, &Dominators::new(&cfg))
