@@ -69,6 +69,15 @@ fn a_program_may_replace_a_library_function_for_the_library_too() {
 }
 
 #[test]
+fn small_library_functions_are_inlined_with_what_they_call() {
+    let source = "#include <ctype.h>\nint main(int n, char **v) { return toupper(n + 'a') - 'B'; }";
+    let folder = Folder::with(&[("main.c", source)]);
+    let program = program(&folder, "main.c");
+    assert_eq!(["toupper", "islower"].map(|name| program.address_of(name)), [None, None]);
+    folder.output("sd8516 run --headless out");
+}
+
+#[test]
 fn borrowed_library_functions_share_the_librarys_state() {
     let source = "#include <stdio.h>\n#include <stdlib.h>\n\
         static int down(const void *a, const void *b) { return *(const int *)b - *(const int *)a; }\n\

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sd8516_ir::{self as ir, Definition, Function, Inst, Linkage, SymbolId};
 use sd8516_link::{Library, Module};
-use sd8516_object::{Archive, Binding, Place, SymbolKind};
+use sd8516_object::{Archive, Binding, Object, SymbolKind};
 
 use crate::program::carried;
 use crate::{Build, Error, Result, Runtime};
@@ -25,44 +25,21 @@ pub(crate) fn built_in(runtime: Runtime) -> Result<Option<Library<'static>>> {
 
 /// Adds to `program` the bodies that it should borrow from the library members among `modules`.
 pub(crate) fn import(program: ir::Module, modules: &[Module], level: Level) -> ir::Module {
-    let mut calls = library_calls(&program);
-    for symbol in modules
-        .iter()
-        .filter(|module| module.taken.is_none())
-        .flat_map(|module| module.object.exports())
-    {
-        calls.remove(symbol.name.as_str());
-    }
-    let mut loans = Vec::new();
-    for member in modules.iter().filter(|module| module.taken.is_some()) {
-        let candidates = member
-            .object
-            .symbols
-            .iter()
-            .filter(|symbol| symbol.place != Place::Undefined)
-            .filter_map(|symbol| {
-                let gets_a_callback = calls.remove(symbol.name.as_str())?;
-                let linkage = match (symbol.binding, symbol.kind) {
-                    (Binding::Global, SymbolKind::Function)
-                        if gets_a_callback && level == Level::O2 =>
-                    {
-                        Linkage::Private
-                    }
-                    (Binding::Global, SymbolKind::Function) if symbol.size <= LARGEST_INLINED => {
-                        Linkage::AvailableExternally
-                    }
-                    _ => return None,
-                };
-                Some((symbol.name.as_str(), linkage))
-            });
-        let wanted: FxHashMap<_, _> = candidates.collect();
-        if !wanted.is_empty()
-            && carried::level([&member.object]).is_some_and(|level| level != Level::O0)
-        {
-            loans.extend(
-                carried::read(&member.object).ok().and_then(|module| lend(module, &wanted)),
-            );
-        }
+    let (own, members): (Vec<_>, Vec<_>) =
+        modules.iter().partition(|module| module.taken.is_none());
+    let replaced = own.iter().flat_map(|module| module.object.exports()).map(|symbol| &symbol.name);
+    let defined =
+        program.symbols.iter().filter(|symbol| !symbol.is_declaration()).map(|symbol| &symbol.name);
+    let mut settled: FxHashSet<String> = replaced.chain(defined).cloned().collect();
+    // What is borrowed may call more that is worth borrowing.
+    let mut loans: Vec<ir::Module> = Vec::new();
+    for done in 0.. {
+        let Some(borrower) = std::iter::once(&program).chain(&loans).nth(done) else { break };
+        let mut calls = library_calls(borrower);
+        calls.retain(|name, _| settled.insert((*name).to_owned()));
+        let more: Vec<_> =
+            members.iter().filter_map(|member| loan(&member.object, &calls, level)).collect();
+        loans.extend(more);
     }
     if loans.is_empty() {
         return program;
@@ -78,6 +55,26 @@ pub(crate) fn import(program: ir::Module, modules: &[Module], level: Level) -> i
     };
     joined.internalise(|name| !copied.contains(name));
     joined
+}
+
+/// What is worth borrowing from `member` for `calls`.
+fn loan(member: &Object, calls: &FxHashMap<&str, bool>, level: Level) -> Option<ir::Module> {
+    let functions = member
+        .exports()
+        .filter(|symbol| (symbol.binding, symbol.kind) == (Binding::Global, SymbolKind::Function));
+    let wanted: FxHashMap<_, _> = functions
+        .filter_map(|symbol| {
+            let (name, &gets_a_callback) = calls.get_key_value(symbol.name.as_str())?;
+            if gets_a_callback && level == Level::O2 {
+                return Some((*name, Linkage::Private));
+            }
+            (symbol.size <= LARGEST_INLINED).then_some((*name, Linkage::AvailableExternally))
+        })
+        .collect();
+    if wanted.is_empty() || carried::level([member])? == Level::O0 {
+        return None;
+    }
+    lend(carried::read(member).ok()?, &wanted)
 }
 
 /// The functions that `program` calls directly but does not define, and whether one call passes a function.
