@@ -77,7 +77,7 @@ impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let mut all = Vec::with_capacity(text.len() / 4);
         let mut lines = 0;
-        for (whole, line) in text.lines().zip(1..) {
+        for (whole, line) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
             lines = line;
             let mut rest = whole.trim_start();
             while !rest.is_empty() && !rest.starts_with(';') {

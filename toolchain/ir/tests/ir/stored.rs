@@ -35,7 +35,9 @@ fn printing_and_reading_changes_nothing() {
 #[test]
 fn line_ends_and_a_byte_order_mark_do_not_matter() {
     let saved_on_windows = format!("\u{feff}{}", EVERYTHING.trim_end().replace('\n', "\r\n"));
-    assert_eq!(parse("a.ll", &saved_on_windows), parse("a.ll", EVERYTHING));
+    for text in [saved_on_windows, EVERYTHING.replace('\n', "\r")] {
+        assert_eq!(parse("a.ll", &text), parse("a.ll", EVERYTHING));
+    }
 }
 
 #[test]
