@@ -18,6 +18,12 @@ int main(void)
     assert(__builtin_bswap32(OPAQUE(0x11223344)) == 0x44332211 && __builtin_expect(OPAQUE(5), 1) == 5);
     assert(!__builtin_constant_p(OPAQUE(1)) && __builtin_abs(OPAQUE(-4)) == 4);
 
+#ifdef __OPTIMIZE__
+    extern void never_defined(void);
+    if (-1 >> OPAQUE(3) != -1)
+        never_defined();
+#endif
+
     assert(OVERFLOWS(add, 32767, 1, int, INT_MIN) && !OVERFLOWS(add, 32767, 1, long, 32768));
     assert(OVERFLOWS(sub, 0u, 1u, unsigned, 65535) && !OVERFLOWS(sub, 0u, 1u, int, -1));
     assert(OVERFLOWS(mul, 0xFFFFFFFF, 0xFFFFFFFF, long, 1) && OVERFLOWS(mul, 65535u, 65535u, int, 1));

@@ -189,7 +189,8 @@ impl<'a> Checker<'a> {
                 Some(header) => message.note(Loc::default(), msg::include_header(header, name)),
                 None if !self.cx.is_worth_hinting() => message,
                 None => {
-                    let functions = self.symbols.visible().filter(|(_, symbol)| matches!(symbol, Symbol::Global(global) if global.ty().is_function()));
+                    let functions =
+                        self.symbols.visible().filter(|(_, symbol)| symbol.is_function());
                     message.suggest(name.as_str(), functions.map(|(name, _)| name.as_str()))
                 }
             };

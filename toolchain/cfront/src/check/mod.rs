@@ -48,6 +48,10 @@ enum Symbol<'a> {
 }
 
 impl Symbol<'_> {
+    fn is_function(self) -> bool {
+        matches!(self, Self::Global(global) if global.ty().is_function())
+    }
+
     fn loc(self) -> Loc {
         match self {
             Self::Local(local) => local.loc,
@@ -273,7 +277,7 @@ impl<'a> Checker<'a> {
                 msg::redefinition(name).note(earlier.loc(), msg::previous_definition()),
             );
         } else if let (Symbol::Local(local), Some(outer)) = (symbol, self.symbols.get(name))
-            && !matches!(outer, Symbol::Global(global) if global.ty().is_function())
+            && !outer.is_function()
         {
             self.report(
                 local.loc,

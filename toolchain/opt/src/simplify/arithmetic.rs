@@ -202,6 +202,7 @@ impl Simplifier<'_> {
         let is_zero = |value| self.bits(value) == Some(0);
         Some(match (op, self.as_binary(a), self.as_binary(b)) {
             (And | Or, ..) if a == b => a,
+            (AShr, ..) if self.bits(a) == Some(ty.mask()) => a,
             (Sub | Xor, ..) if a == b => self.constant(ty, 0),
             (Add, ..) if a == b => self.binary_const(Shl, a, 1, flags),
             (Add, Some((Sub, x, y)), _)
