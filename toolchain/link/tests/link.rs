@@ -138,7 +138,7 @@ fn a_large_program_leaves_bank_0_to_what_needs_it() {
     let program = program(&[&source], &[]);
     assert_eq!((program.address_of("small"), program.entry), (Some(0x100), 0x3_0000));
     let [heap_start, heap_end] = longs(&program, "__heap_start");
-    assert!(heap_start >= program.address_of("big").unwrap() + 70000 && heap_end == 0xFB_FFF0);
+    assert!(heap_start >= program.address_of("big").unwrap() + 70000 && heap_end == 0xFB_FF80);
 }
 
 #[test]
