@@ -64,6 +64,8 @@ pub const IMPROVE: &[Step] = &[
     GLOBALS,
     Module("callbacks", program::callbacks::run),
     ARGUMENTS,
+    // Again, for literals that have just reached their functions.
+    LIBRARY,
     EachFunction(OPTIMISE),
     PRUNE,
     LIBRARY,
