@@ -290,12 +290,19 @@ impl Memory {
     }
 
     fn open_lines(&mut self, lines: Range<u32>) {
+        // A frame buffer is let go at each page flip, so most of its lines are judged at once.
+        let inner = lines.start + 1..lines.end.saturating_sub(2).max(lines.start + 1);
+        let all_reach =
+            inner.start * LINE_BYTES..(inner.end * LINE_BYTES + OVERHANG).min(ADDRESS_SPACE);
+        let inner_is_clear =
+            !inner.is_empty() && self.watches_in(&all_reach, Watch::all()).is_empty();
         for line in lines {
             let reach = line * LINE_BYTES..(line + 1) * LINE_BYTES + OVERHANG;
             let open = self.chunks[(reach.start / CHUNK_BYTES) as usize].written
                 && reach.start >= MIRROR_BYTES
                 && reach.end <= self.fitted
-                && self.watches_in(&reach, Watch::all()).is_empty();
+                && (inner_is_clear && inner.contains(&line)
+                    || self.watches_in(&reach, Watch::all()).is_empty());
             self.block[line as usize] = open.into();
         }
     }

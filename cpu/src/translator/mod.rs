@@ -107,13 +107,19 @@ impl Backend {
 
 pub(crate) struct Translator {
     eager: bool,
+    /// The cycle at which a deadline last stopped the interpreter, which is no place to start a region.
+    paused_at: u64,
     /// `Some(None)` on a host where nothing can be translated.
     backend: Option<Option<Backend>>,
 }
 
 impl Translator {
     pub fn new(eager: bool) -> Option<Translator> {
-        cfg!(target_pointer_width = "64").then_some(Translator { eager, backend: None })
+        cfg!(target_pointer_width = "64").then_some(Translator {
+            eager,
+            paused_at: u64::MAX,
+            backend: None,
+        })
     }
 
     fn backend(&mut self) -> Option<&mut Backend> {
@@ -139,45 +145,63 @@ impl Translator {
         bus: &mut dyn Bus,
         deadline: u64,
     ) -> Pause {
-        let mut pause_at = deadline;
-        if let Some(backend) = self.backend() {
-            backend.install_finished(steps);
-            if backend.unfinished > 0 {
-                pause_at = deadline.min(cpu.cycles + POLL_CYCLES);
-            }
+        self.backend().into_iter().for_each(|backend| backend.install_finished(steps));
+        let deadline_is_near = self.run_translated(steps, cpu, memory, bus, deadline);
+        if !memory.stale_code.is_empty() {
+            return Pause::Asked;
         }
-        let mut from_translation = false;
+        let is_translating = self.backend().is_some_and(|backend| backend.unfinished > 0);
+        let pause_at =
+            if is_translating { deadline.min(cpu.cycles + POLL_CYCLES) } else { deadline };
+        let pause = if deadline_is_near {
+            interpret::<false>(steps, cpu, memory, pause_at, |_| false)
+        } else {
+            interpret::<true>(steps, cpu, memory, pause_at, |profile| self.wants_attention(profile))
+        };
+        if cpu.cycles >= pause_at {
+            self.paused_at = cpu.cycles;
+        }
+        pause
+    }
+
+    /// Goes from region to region while it can. Tells whether it stopped because too few cycles are left.
+    #[inline]
+    fn run_translated(
+        &mut self,
+        steps: &mut Steps,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        deadline: u64,
+    ) -> bool {
+        let started_at = cpu.cycles;
         while cpu.cycles < deadline {
             let number = steps.find(Key::of(cpu), memory);
-            if from_translation && steps.all[number].profile.covered {
-                self.note_missing_entry(&mut steps.all[number].profile);
+            let profile = &mut steps.all[number].profile;
+            if cpu.cycles != started_at && profile.covered {
+                self.note_missing_entry(profile);
             }
-            if !self.wants_attention(&steps.all[number].profile) {
+            if !self.wants_attention(profile) {
                 break;
             }
-            if !steps.all[number].profile.is_entry {
+            if !profile.is_entry && (cpu.cycles != self.paused_at || self.eager) {
                 self.translate(number, steps, memory);
             }
-            if !memory.stale_code.is_empty() {
-                // What was just decoded is a place that some region stores to without a test.
-                return Pause::Asked;
-            }
+            // What was just decoded may be a place that some region stores to without a test.
+            let backend = self.backend().filter(|_| memory.stale_code.is_empty());
             let instructions = cpu.instructions;
             let Some(reason) =
-                self.backend().and_then(|backend| backend.enter(cpu, memory, bus, deadline))
+                backend.and_then(|backend| backend.enter(cpu, memory, bus, deadline))
             else {
                 break;
             };
-            if reason != 0
-                && deadline - cpu.cycles < 2 * u64::from(plan::LONGEST_UNTESTED)
-                && !self.eager
-            {
-                return interpret::<false>(steps, cpu, memory, deadline, |_| false);
-            }
             if reason & abi::OUTSIDE_WINDOW != 0 {
                 memory.centre_stack_window(cpu.sp());
             }
             if !self.eager {
+                if reason != 0 && deadline - cpu.cycles < 2 * u64::from(plan::LONGEST_UNTESTED) {
+                    return true;
+                }
                 steps.all[number]
                     .profile
                     .judge_entry(cpu.instructions - instructions >= WORTHWHILE_INSTRUCTIONS);
@@ -185,15 +209,8 @@ impl Translator {
             if reason != 0 {
                 break;
             }
-            from_translation = true;
         }
-        interpret::<true>(
-            steps,
-            cpu,
-            memory,
-            pause_at.max(cpu.cycles + 1).min(deadline),
-            |profile| self.wants_attention(profile),
-        )
+        false
     }
 
     #[inline(always)]
