@@ -105,6 +105,19 @@ fn a_store_to_a_control_register_ends_the_run() {
 }
 
 #[test]
+fn a_test_of_one_field_does_not_vouch_for_a_distant_one() {
+    for offset in [2, 61, 62, 63, 64, 65, 128, 200, -2] {
+        on_both_engines(&format!("LDXY [$4000]\n STA [XY]\n STA [XY + {offset}]\n HALT"), |it| {
+            let address = 0x303F_u32.wrapping_add_signed(offset);
+            it.memory.write(0x4000, &[0x3F, 0x30]);
+            it.memory.write(0x3000, &[1]);
+            it.memory.watch(address + 1..address + 2, Watch::CONTROL);
+            assert_eq!(it.run(10_000), Stop::Control { address, length: 2 });
+        });
+    }
+}
+
+#[test]
 fn memory_that_is_not_fitted_reads_zero_and_takes_no_store() {
     on_both_engines("MOV XY, #$3FFFF\n LDAB [XY]\n STA [XY]", |it| {
         it.memory = Memory::new(0x4_0000);
