@@ -95,9 +95,14 @@ impl Generator {
             0 => self.pick(&["0u", "0xffffu", "0x0101u", "7u"]).into(),
             1 => format!("({}){}", self.pick(&["unsigned", "unsigned long"]), self.counter()),
             2 => {
-    let bytes = ["(unsigned)n", "(p[@ + 8] | (unsigned)p[@ + 9] << 8)", "(q[@ + 9] + q[@ + 8] * 256u)", "(shift(t[@ + 8], n).k + 0u)"];
-    self.pick(&bytes).replace('@', &self.counter())
-}
+                let bytes = [
+                    "(unsigned)n",
+                    "(p[@ + 8] | (unsigned)p[@ + 9] << 8)",
+                    "(q[@ + 9] + q[@ + 8] * 256u)",
+                    "(shift(t[@ + 8], n).k + 0u)",
+                ];
+                self.pick(&bytes).replace('@', &self.counter())
+            }
             3..=6 => format!("({} + 0u)", self.place()),
             7 => format!(
                 "({} {} ({} | 1))",
@@ -121,9 +126,12 @@ impl Generator {
                 format!("{} {} {};", self.place(), self.pick(&["=", "+=", "^="]), self.value(2))
             }
             9 => {
-let copies = ["items[@ + 8] = t[$ + 9];", "{ Item old = t[@ + 8]; t[$ + 8].x++; items[$ + 9] = shift(old, 1); }"];
-self.pick(&copies).replace('@', &self.counter()).replace('$', &self.counter())
-}
+                let copies = [
+                    "items[@ + 8] = t[$ + 9];",
+                    "{ Item old = t[@ + 8]; t[$ + 8].x++; items[$ + 9] = shift(old, 1); }",
+                ];
+                self.pick(&copies).replace('@', &self.counter()).replace('$', &self.counter())
+            }
             10 => format!("{}({});", self.pick(&["poke", "port = "]), self.value(0)),
             11 => format!(
                 "if ({} % 16 == 3) {};",
