@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use sd8516_isa::{Op, Operand, Word, decode};
 use sd8516_machine::{End, Machine};
+use sd8516_map as map;
 use sd8516_object::Program;
 use serde_json::{Map, Value, json};
 
@@ -11,6 +12,8 @@ const MOST_CALLERS: usize = 8;
 /// How far above one return address the next is looked for.
 const LARGEST_FRAME: usize = 1 << 16;
 const LONGEST_CALL: u32 = 8;
+/// How far below the KERNAL's stack an overflow is looked for.
+const TRAIL: usize = 4096;
 
 /// For `--stats`.
 pub fn stats(machine: &Machine, elapsed: Duration) -> Value {
@@ -53,8 +56,22 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
         let registers: Vec<_> =
             registers(machine).map(|(name, value)| format!("{name}=${value:04X}")).collect();
         registers.chunks(8).for_each(|row| text += &format!("  {}\n", row.join(" ")));
+        if has_overrun_kernal(machine) {
+            text += "note: the stack has probably overflowed the KERNAL's 1 KiB, and overwritten what lies below\n  \
+                for a larger one, start with 'MOV SP, #$040000' and end with HALT\n";
+        }
     }
     text
+}
+
+/// Whether the stack seems to have grown from the KERNAL's down into its code, or further.
+fn has_overrun_kernal(machine: &Machine) -> bool {
+    let cpu = machine.cpu();
+    let code_end = map::KERNAL_CODE + sd8516_roms::KERNAL.len() as u32;
+    // A stack that was put in bank 0 has left no trail through the KERNAL's spare room.
+    let spare = machine.memory().bytes()[..map::KERNAL_STACK as usize].iter().rev();
+    let left_trail = spare.take(TRAIL).any(|&byte| byte != 0);
+    cpu.stack_limit == 0 && cpu.sp() < code_end && (cpu.sp() >= map::KERNAL_VARIABLES || left_trail)
 }
 
 fn place(address: u32, program: Option<&Program>) -> String {

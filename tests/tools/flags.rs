@@ -66,6 +66,8 @@ fn nothing_of_the_users_is_overwritten() {
     folder.refuses("sd8516 cc main.c -o ./main.c", &["it is also an input"]);
     folder.refuses("ln -s n.h link; sd8516 cc -E main.c -o link", &["it is also an input"]);
     folder.refuses("sd8516 cc -o other.c main.c", &["it holds source code"]);
+    folder.refuses("sd8516 cc -S -o other.c main.c", &["it holds source code"]);
+    folder.refuses("echo NOP > x.inc; sd8516 cc -o x.inc main.c", &["it holds source code"]);
     folder
         .refuses("echo old >out; sd8516 cc -DN main.c absent.c -o out", &["cannot read absent.c"]);
     assert_eq!(folder.output("cat n.h other.c out"), "#define N 0int i;old\n");

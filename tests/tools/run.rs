@@ -185,3 +185,28 @@ fn typing_longer_than_the_keyboards_queue_loses_nothing() {
         text
     );
 }
+
+#[test]
+fn an_option_without_its_value_does_not_replace_the_program() {
+    let names = ["game.c", "game.H", "game.sda", "game.inc", "game.o"];
+    let folder = Folder::with(&names.map(|name| (name, "mine")));
+    for (option, name) in ["screenshot", "stats", "wav", "gif", "record"].into_iter().zip(names) {
+        let outcome = folder.shell(&format!("sd8516 run --headless --{option} {name} < /dev/null"));
+        assert!(outcome.messages.contains("value missing"), "{}", outcome.messages);
+        assert_eq!((outcome.status, folder.read(name)), (Some(125), b"mine".into()));
+    }
+}
+
+#[test]
+fn a_stack_that_ran_down_through_the_kernal_is_blamed() {
+    let run = |source: &str| {
+        let outcome = Folder::with(&[("a.sda", source)]).shell("sd8516 run --headless a.sda");
+        (outcome.status, outcome.messages.contains("probably overflowed"))
+    };
+    assert_eq!(run("rec: CALL rec"), (Some(134), true));
+    assert_eq!(run(".address $030100\nrec: CALL rec"), (Some(134), true));
+    assert_eq!(run("DIV A, B"), (Some(134), false));
+    assert_eq!(run("MOV SP, #$8000\nPUSH A\nDIV A, B"), (Some(134), false));
+    assert_eq!(run("MOV SP, #$8000\nPUSH A\nHALT"), (Some(0), false));
+    assert_eq!(run("MOV SP, #$040000\nPUSH A\nHALT"), (Some(0), false));
+}

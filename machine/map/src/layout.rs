@@ -5,7 +5,7 @@ section! { LAYOUT "Layout"
     Published LOW_MEMORY: u32 = 0x00_0000, Area(0x1_0000);
     /// The KERNAL's variables.
     Published KERNAL_VARIABLES: u32 = 0x01_0000, Area(0x100);
-    /// The KERNAL's code, and room to grow. The CPU starts here.
+    /// The KERNAL's code, and room to grow. That the CPU starts here is ours.
     Published KERNAL_CODE: u32 = 0x01_0100, Area(0xDB00);
     /// The KERNAL's stack, growing down.
     Published KERNAL_STACK: u32 = 0x01_DC00, Area(0x400);

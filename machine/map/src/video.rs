@@ -1,18 +1,18 @@
 //! The display and the PPU.
 
 section! { DISPLAY "Display"
-    /// Write a `MODE_` number to switch mode. Other numbers are ignored.
-    Published VIDEO_MODE: u32 = 0x01_EF00, Unsigned(1);
+    /// Write a `MODE_` number to switch mode. Other numbers are ignored. That the twelve bytes from here hold these six registers is published; their order, and switching by a write, are ours.
+    Ours VIDEO_MODE: u32 = 0x01_EF00, Unsigned(1);
     /// Text cells across the picture.
-    Published VIDEO_COLUMNS: u32 = 0x01_EF01, Unsigned(1);
+    Ours VIDEO_COLUMNS: u32 = 0x01_EF01, Unsigned(1);
     /// Text cells down the picture.
-    Published VIDEO_ROWS: u32 = 0x01_EF02, Unsigned(1);
+    Ours VIDEO_ROWS: u32 = 0x01_EF02, Unsigned(1);
     /// A cell's width: 8.
-    Published VIDEO_CELL_WIDTH: u32 = 0x01_EF03, Unsigned(1);
+    Ours VIDEO_CELL_WIDTH: u32 = 0x01_EF03, Unsigned(1);
     /// A cell's height: 8.
-    Published VIDEO_CELL_HEIGHT: u32 = 0x01_EF04, Unsigned(1);
+    Ours VIDEO_CELL_HEIGHT: u32 = 0x01_EF04, Unsigned(1);
     /// The frame clock. It goes up by one as each vertical blank begins.
-    Published VIDEO_FRAME: u32 = 0x01_EF05, Unsigned(4);
+    Ours VIDEO_FRAME: u32 = 0x01_EF05, Unsigned(4);
     /// Frames that the cursor is lit, and then dark; 0 for a steady one.
     Published CURSOR_BLINK: u32 = 0x01_EF0C, Unsigned(1);
     /// The cursor is shown when this is not 0.

@@ -5,7 +5,7 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use sd8516_driver::{same_file, write_output_from};
+use sd8516_driver::{is_input_name, same_file, write_output_from};
 
 pub struct Draft {
     target: PathBuf,
@@ -30,7 +30,7 @@ impl Draft {
     }
 }
 
-/// Refuses outputs that cannot be written, or that would replace an input or each other.
+/// Refuses outputs that cannot be written, or that could replace an input or each other.
 pub fn check_targets<'a>(
     targets: impl Iterator<Item = &'a PathBuf>,
     inputs: &[&PathBuf],
@@ -42,6 +42,11 @@ pub fn check_targets<'a>(
         ensure!(
             !inputs.iter().any(|input| same_file(input, target)),
             "{name} is an input, so it cannot be an output too"
+        );
+        // An option whose value was forgotten takes the program's name for it.
+        ensure!(
+            !is_input_name(target),
+            "will not write {name}: that is the name of source code or an object; is an option's value missing?"
         );
         let is_stream = target == Path::new("-") || target.exists() && !target.is_file();
         if !is_stream {

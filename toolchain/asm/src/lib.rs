@@ -54,15 +54,25 @@ pub struct Output {
 pub fn assemble_file(map: &mut SourceMap, file: FileId, options: &Options) -> Output {
     let mut parser = parse::Parser::new(map, options, Unit::default());
     parser.read_file(file);
+    if parser.misread_registers() {
+        parser = parser.restart(Unit::default());
+        parser.read_file(file);
+    }
     finish(parser, options)
 }
 
 /// Assembles what a compiler made. `map` receives its inline assembly.
 pub fn assemble(map: &mut SourceMap, mut unit: Unit, options: &Options) -> Output {
-    let statements = std::mem::take(&mut unit.statements);
     unit.compiled = true;
-    let mut parser = parse::Parser::new(map, options, unit);
-    parser.read_compiled(statements);
+    if !unit.statements.iter().any(|(item, _)| matches!(item, unit::Item::Text(_))) {
+        return finish(parse::Parser::new(map, options, unit), options);
+    }
+    let mut parser = parse::Parser::new(map, options, unit.clone());
+    parser.read_inline_assembly();
+    if parser.misread_registers() {
+        parser = parser.restart(unit);
+        parser.read_inline_assembly();
+    }
     finish(parser, options)
 }
 

@@ -31,6 +31,11 @@ pub(crate) fn spelled(name: &str) -> String {
     }
 }
 
+/// A symbol's name where it is defined. Quotes keep it apart from a register of that name.
+fn defined(name: &str) -> String {
+    if crate::parse::is_printed_register(name) { quoted(name.as_bytes()) } else { spelled(name) }
+}
+
 /// The operands of `.bytes` for `bytes`: text where there is some, and numbers elsewhere.
 pub(crate) fn byte_list(bytes: &[u8]) -> String {
     let is_text = |byte: &u8| matches!(byte, b' '..=b'~');
@@ -87,7 +92,7 @@ impl Unit {
         if entry.name.is_empty() {
             return Ok(());
         }
-        let name = spelled(&entry.name);
+        let name = defined(&entry.name);
         match entry.binding {
             Some(Binding::Global) => writeln!(f, "    .global {name}")?,
             Some(Binding::Weak) => writeln!(f, "    .weak {name}")?,
@@ -115,7 +120,10 @@ impl Unit {
             Item::Section(section) => write_section(f, section),
             Item::Label(label) => {
                 self.write_declaration(f, *label)?;
-                writeln!(f, "{}:", self.reference(*label).trim_start_matches('@'))
+                match self.entry(*label).name.as_str() {
+                    "" => writeln!(f, "{}:", self.reference(*label)),
+                    name => writeln!(f, "{}:", defined(name)),
+                }
             }
             Item::End(label) => {
                 writeln!(f, "    .size {}", self.reference(*label).trim_start_matches('@'))

@@ -1,6 +1,6 @@
 //! Fits one instruction into a form, when some of its numbers may be known only to the linker.
 
-use sd8516_isa::{Bytes, Extension, Form, Instruction, Op, Operand, Width, forms};
+use sd8516_isa::{Bytes, Extension, Form, Instruction, Op, Operand, Reg, Width, forms};
 use sd8516_object::Part;
 
 use crate::expression::Value;
@@ -94,6 +94,9 @@ impl Request<'_> {
             }
         }
         let hint = match (op, operands) {
+            (Op::St | Op::Push | Op::Pop, [Operand::Reg(Reg::Sp), ..]) => {
+                "SP goes through a pair: 'MOV XY, SP' first, or 'MOV SP, XY' after a POP"
+            }
             (Op::Ld | Op::St, [_, Operand::Reg(_)]) => {
                 "MOV copies a register; brackets mean memory, and '@' marks a symbol that is named like a register"
             }

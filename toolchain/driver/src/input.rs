@@ -49,6 +49,20 @@ impl Language {
     }
 }
 
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
+}
+
+/// Whether the name is that of a source file or a header.
+pub(crate) fn is_source_name(path: &Path) -> bool {
+    Language::from_extension(path).is_some() || has_extension(path, &["inc"])
+}
+
+/// Whether the name is that of a source file, a header, an object or an archive.
+pub fn is_input_name(path: &Path) -> bool {
+    is_source_name(path) || has_extension(path, &["o", "a"])
+}
+
 /// A file named on the command line.
 #[derive(Clone, Debug)]
 pub(crate) struct Input {

@@ -19,6 +19,7 @@ mod tool;
 
 pub use build::Build;
 pub use files::{same_file, write_output, write_output_from};
+pub use input::is_input_name;
 pub use options::{Flavour, Options, parse_size};
 pub use sd8516_object as object;
 pub use tool::run_tool;

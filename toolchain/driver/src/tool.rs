@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use sd8516_object::FileKind;
 
-use crate::input::{Input, Kind, Language};
+use crate::input::{Input, Kind, Language, is_source_name};
 use crate::options::{Flavour, Query, Stage};
 
 use crate::{Build, Error, Options, Result, Runtime, depend, files};
@@ -269,10 +269,17 @@ impl Build<'_> {
         for (index, (path, _)) in
             outputs.iter().enumerate().filter(|(_, output)| !files::is_standard(&output.0))
         {
-            let is_binary = self.options.stage >= Stage::Object;
+            // `-E` and `-S` write source themselves, and may be run again.
+            let is_own_kind = match self.options.stage {
+                Stage::Preprocess => true,
+                Stage::Assembly => {
+                    Language::from_extension(path).is_some_and(|own| own != Language::C)
+                }
+                _ => false,
+            };
             let problem = if self.dependencies.iter().any(|input| files::same_file(input, path)) {
                 "it is also an input"
-            } else if is_binary && Language::from_extension(path).is_some() && holds_text(path) {
+            } else if !is_own_kind && is_source_name(path) && holds_text(path) {
                 "it holds source code"
             } else if outputs[..index].iter().any(|other| other.0 == *path)
                 && !path.starts_with("/dev")

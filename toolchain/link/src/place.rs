@@ -118,8 +118,18 @@ impl Linker {
                 );
                 return Err(self.error_at(id, 0, "", message));
             }
+            let end = address + self.section(id).size;
+            if address < NEAR_END && end > NEAR_END {
+                let offset = NEAR_END - address;
+                let message = format!(
+                    "{} runs {} bytes past the end of bank 0, into the KERNAL; there is room from '.address ${HIGH_MEMORY:06X}' up",
+                    self.describe(id, offset),
+                    end - NEAR_END
+                );
+                return Err(self.error_at(id, offset, "", message));
+            }
             between.push(previous.map_or(0, |(end, _)| end)..address);
-            previous = Some((address + self.section(id).size, id));
+            previous = Some((end, id));
         }
         between.push(previous.map_or(0, |(end, _)| end)..ram);
         let overlaps = between

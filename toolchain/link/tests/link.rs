@@ -179,3 +179,11 @@ fn the_map_accounts_for_every_byte() {
         assert!(map.contains(expected), "{map}");
     }
 }
+
+#[test]
+fn a_fixed_section_may_fill_bank_0_but_not_leave_it() {
+    let source = |size: u32| format!(".address $C000|.byte 1|buf: .zero {size}");
+    assert_eq!(program(&[&source(0x3FFF)], &[]).entry, 0xC000);
+    let message = error(&[&source(20_000)], &Options::default()).message;
+    assert!(message.starts_with("'buf' in file0.s runs 3617 bytes past"), "{message}");
+}

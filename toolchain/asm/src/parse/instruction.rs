@@ -10,12 +10,6 @@ use crate::expression::{Operator, Term};
 use crate::select::set_number;
 use crate::unit::Item;
 
-/// A register in an address, and whether `.S` asks for its sign.
-pub fn index_register(name: &str) -> Option<(Reg, bool)> {
-    let stem = name.strip_suffix(".S").or(name.strip_suffix(".s"));
-    Some((Reg::parse(stem.unwrap_or(name))?, stem.is_some()))
-}
-
 impl Parser<'_> {
     pub(super) fn instruction(&mut self, word: &str, line: &mut Cursor<'_>) -> Result<()> {
         let start = line.last;
@@ -71,7 +65,7 @@ impl Parser<'_> {
                 return Ok((pair_set(line)?.into(), None));
             }
             Token::Name(name) => {
-                if let Some(reg) = Reg::parse(name) {
+                if let Some(reg) = self.registers.read(name, ahead.last) {
                     *line = ahead;
                     return Ok((reg.into(), None));
                 }
@@ -88,6 +82,12 @@ impl Parser<'_> {
         Ok((Operand::Imm(value.number), value.label))
     }
 
+    /// The register of an address that the line goes on with, if it does.
+    pub(super) fn index_register(&mut self, mut line: Cursor<'_>) -> Option<(Reg, bool)> {
+        let Ok(Token::Name(name)) = line.next() else { return None };
+        self.registers.read_index(name, line.last)
+    }
+
     /// What follows `[`: registers and expressions joined by `+`, then `]` or `+]`.
     fn address(
         &mut self,
@@ -97,9 +97,7 @@ impl Parser<'_> {
         let start = line.last;
         let (mut address, mut terms) = (Address::default(), Vec::new());
         loop {
-            let register =
-                if let Some(Token::Name(name)) = line.peek() { index_register(name) } else { None };
-            if let Some((reg, signed)) = register {
+            if let Some((reg, signed)) = self.index_register(*line) {
                 line.next()?;
                 let scale = if line.eat("*") { Some(scale(line)?) } else { None };
                 add_register(&mut address, reg, signed, scale)

@@ -192,9 +192,15 @@ impl<'a> Cursor<'a> {
         self.take(1);
         let mut text = Vec::new();
         while !self.rest.starts_with(b"\"") {
-            text.push(
-                self.text_byte().ok_or_else(|| self.error("this string has no closing quote"))?,
-            );
+            let Some(byte) = self.text_byte() else {
+                let hint = if text.contains(&b'"') {
+                    r#"; \" is a quote inside it, so write \\ for a backslash at its end"#
+                } else {
+                    ""
+                };
+                return Err(self.error(format!("this string has no closing quote{hint}")));
+            };
+            text.push(byte);
         }
         self.take(1);
         Ok(Token::Text(text))

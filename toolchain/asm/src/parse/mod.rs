@@ -5,10 +5,12 @@ mod directive;
 mod instruction;
 mod lexer;
 mod macros;
+mod registers;
 mod symbols;
 mod value;
 
 pub(crate) use lexer::is_name_byte;
+pub(crate) use registers::is_printed_register;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -22,6 +24,7 @@ use crate::{Label, MOST_ERRORS, Options, SectionSpec, Unit};
 use blocks::{Conditional, Lines};
 use lexer::{Cursor, Token};
 use macros::{Expansions, Macro};
+use registers::RegisterNames;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -52,6 +55,7 @@ pub(crate) struct Parser<'a> {
     private: Vec<Label>,
     /// Symbols made by `=`, which may be given a new value.
     variables: FxHashSet<Label>,
+    registers: RegisterNames,
     section: SectionSpec,
     pushed_sections: Vec<SectionSpec>,
     /// The unit's index for each source file, by name.
@@ -73,6 +77,7 @@ impl<'a> Parser<'a> {
         Self {
             map,
             options,
+            registers: RegisterNames::of(&unit),
             unit,
             diagnostics: Vec::new(),
             dependencies: Vec::new(),
@@ -93,6 +98,16 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Whether the text must be read again, now that its symbols are known.
+    pub fn misread_registers(&self) -> bool {
+        self.registers.were_misread()
+    }
+
+    /// Forgets all but which registers' names are symbols.
+    pub fn restart(self, unit: Unit) -> Self {
+        Self { registers: self.registers.without_uses(), ..Self::new(self.map, self.options, unit) }
+    }
+
     pub fn read_file(&mut self, file: FileId) {
         for constant in &self.options.constants {
             let (name, value) = constant.split_once('=').unwrap_or((constant, "1"));
@@ -102,12 +117,9 @@ impl<'a> Parser<'a> {
         self.read_whole(file);
     }
 
-    /// Takes over a compiler's statements, and reads the inline assembly among them.
-    pub fn read_compiled(&mut self, statements: Vec<(Item, Span)>) {
-        if !statements.iter().any(|(item, _)| matches!(item, Item::Text(_))) {
-            self.unit.statements = statements;
-            return;
-        }
+    /// Reads the text among a compiler's statements.
+    pub fn read_inline_assembly(&mut self) {
+        let statements = std::mem::take(&mut self.unit.statements);
         let mut place = None;
         for (item, span) in statements {
             match &item {
@@ -137,6 +149,7 @@ impl<'a> Parser<'a> {
 
     pub fn finish(mut self) -> Parsed<'a> {
         self.check_private_symbols();
+        self.diagnostics.extend(self.registers.warnings());
         let Self { unit, map, diagnostics, dependencies, expansions, .. } = self;
         Parsed { unit, map, diagnostics, dependencies, expansions }
     }

@@ -11,7 +11,7 @@ use crate::unit::{Definition, Item};
 pub struct Name {
     pub text: String,
     pub span: Span,
-    /// A name in quotes is never local.
+    /// A name in quotes is never local, and never hides a register.
     quoted: bool,
 }
 
@@ -72,6 +72,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn define(&mut self, name: &Name, definition: Definition) -> Result<Label> {
+        if !name.quoted {
+            self.registers.define(&name.text);
+        }
         let label = self.symbol(name);
         let entry = self.unit.entry_mut(label);
         match (&entry.definition, &definition) {

@@ -4,8 +4,8 @@ use sd8516_diagnostics::{Diagnostic, Span};
 use sd8516_isa::Reg;
 use sd8516_object::Part;
 
-use super::instruction::index_register;
 use super::lexer::{Cursor, Token};
+use super::registers::can_be_hidden;
 use super::symbols::Name;
 use super::{Parser, Result};
 use crate::Label;
@@ -99,9 +99,8 @@ impl Parser<'_> {
                 return Ok(());
             };
             // In `[table + X]` the register is no part of the expression.
-            let before_register =
-                matches!(ahead.peek(), Some(Token::Name(name)) if index_register(name).is_some());
-            if precedence < weakest || (operator == Operator::Add && before_register) {
+            let before_register = operator == Operator::Add && self.index_register(ahead).is_some();
+            if precedence < weakest || before_register {
                 return Ok(());
             }
             *line = ahead;
@@ -162,7 +161,7 @@ impl Parser<'_> {
             Token::Numbered { number, forward } => {
                 self.numbered_label(number, forward, line.last)?
             }
-            Token::Name(name) if Reg::parse(name).is_some() => {
+            Token::Name(name) if Reg::parse(name).is_some() && !can_be_hidden(name) => {
                 return Err(line.error(format!(
                     "{name} is a register; write '@{name}' for a symbol of that name"
                 )));

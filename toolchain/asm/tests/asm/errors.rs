@@ -18,6 +18,10 @@ fn mistakes_are_named_and_placed() {
         (".byte 1, 256", "1:10: error: 256 does not fit in 8 bits"),
         (".byte 1 / 0", "1:7: error: division by zero"),
         (".bytes \"open", "1:8: error: this string has no closing quote"),
+        (r#".bytes " /\", 13, 10, 0"#, r#"1:8: error: this string has no closing quote; \" is"#),
+        ("STSP [X]", "1:1: error: ST cannot take these operands (SP goes through a pair"),
+        ("PUSH SP", "1:1: error: PUSH cannot take these operands (SP goes through a pair"),
+        ("POP SP", "1:1: error: POP cannot take these operands (SP goes through a pair"),
         (
             ".equ width 4\n.word widht * 2",
             "2:7: error: 'widht' is not defined in this file; did you mean 'width'?",
@@ -68,6 +72,6 @@ fn a_jumble_of_tokens_gives_an_object_or_an_error() {
         let source: Vec<_> =
             (0..random.usize(1..9)).map(|_| words[random.usize(..words.len())]).collect();
         let (output, messages) = attempt(source.join(" "), &options);
-        assert_eq!(output.object.is_some(), messages.is_empty(), "{source:?}");
+        assert_eq!(output.object.is_some(), !messages.contains("error: "), "{source:?}");
     }
 }

@@ -3,6 +3,7 @@
 mod compiled;
 mod errors;
 mod language;
+mod registers;
 mod round_trip;
 
 use sd8516_asm::{Options, Output, assemble_file};

@@ -8,6 +8,7 @@ pub use numbers::{Floating, Integer};
 use crate::context::{Context, Loc};
 use crate::token::Name;
 use crate::tree::Expr;
+use rustc_hash::FxHashSet;
 use sd8516_ir::{self as ir, target};
 use std::cell::Cell;
 
@@ -338,13 +339,21 @@ impl<'a> Type<'a> {
     }
 
     pub fn is_compatible(self, other: Self) -> bool {
+        self.is_compatible_given(other, &mut Compared::default())
+    }
+
+    fn is_compatible_given(self, other: Self, compared: &mut Compared<'a>) -> bool {
         self.is_error()
             || other.is_error()
-            || (self.qualifiers == other.qualifiers && self.matches(other))
+            || (self.qualifiers == other.qualifiers && self.matches_given(other, compared))
     }
 
     /// Whether the types are compatible, but for their own qualifiers.
     pub fn matches(self, other: Self) -> bool {
+        self.matches_given(other, &mut Compared::default())
+    }
+
+    fn matches_given(self, other: Self, compared: &mut Compared<'a>) -> bool {
         match (self.kind, other.kind) {
             (Kind::Error, _)
             | (_, Kind::Error)
@@ -353,12 +362,16 @@ impl<'a> Type<'a> {
             (Kind::Enum(a), Kind::Enum(b)) => std::ptr::eq(a, b),
             (Kind::Record(a), Kind::Record(b)) => std::ptr::eq(a, b),
             (Kind::Floating(a), Kind::Floating(b)) => a == b,
-            (Kind::Pointer(a), Kind::Pointer(b)) => std::ptr::eq(a, b) || a.is_compatible(*b),
+            (Kind::Pointer(a), Kind::Pointer(b)) => {
+                std::ptr::eq(a, b) || a.is_compatible_given(*b, compared)
+            }
             (Kind::Array(a), Kind::Array(b)) => {
                 !matches!((a.length, b.length), (Length::Fixed(a), Length::Fixed(b)) if a != b)
-                    && a.element.matches(b.element)
+                    && a.element.matches_given(b.element, compared)
             }
-            (Kind::Function(a), Kind::Function(b)) => std::ptr::eq(a, b) || a.is_compatible(b),
+            (Kind::Function(a), Kind::Function(b)) => {
+                std::ptr::eq(a, b) || !compared.insert((a, b)) || a.is_compatible(b, compared)
+            }
             _ => self.is_integer() && self.integer() == other.integer(),
         }
     }
@@ -385,17 +398,25 @@ impl<'a> Type<'a> {
     }
 }
 
-impl Signature<'_> {
-    fn is_compatible(&self, other: &Self) -> bool {
+/// The pairs of function types that one comparison has met. The first difference ends it, so these
+/// agree; without them a type that uses another twice would double the work at each level.
+type Compared<'a> = FxHashSet<(*const Signature<'a>, *const Signature<'a>)>;
+
+impl<'a> Signature<'a> {
+    fn is_compatible(&self, other: &Self, compared: &mut Compared<'a>) -> bool {
         let suits_old_style = |new: &Self| {
             !new.variadic && new.parameters.iter().all(|ty| ty.argument_promoted().matches(*ty))
         };
-        self.result.matches(other.result)
+        self.result.matches_given(other.result, compared)
             && match (self.has_prototype, other.has_prototype) {
                 (true, true) => {
                     (self.variadic, self.parameters.len())
                         == (other.variadic, other.parameters.len())
-                        && self.parameters.iter().zip(other.parameters).all(|(a, b)| a.matches(*b))
+                        && self
+                            .parameters
+                            .iter()
+                            .zip(other.parameters)
+                            .all(|(a, b)| a.matches_given(*b, compared))
                 }
                 (true, false) => suits_old_style(self),
                 (false, true) => suits_old_style(other),

@@ -84,3 +84,18 @@ fn damaged_programs_give_messages_or_valid_ir() {
         );
     }
 }
+
+#[test]
+fn types_that_double_at_each_level_are_compared_and_shown() {
+    let chain = |name: &str, first: &str| {
+        let link = |n| format!("typedef void {name}{}({name}{n} *, {name}{n} *);", n + 1);
+        format!("typedef void {name}0({first});{}", (0..60).map(link).collect::<String>())
+    };
+    let both = |first| format!("{}{} a60 f; b60 f;", chain("a", "int"), chain("b", first));
+    compile(both("int")).unwrap();
+    assert!(compile(both("long")).unwrap_err().contains("error: "));
+
+    let link = |n| format!("void f{}(__typeof__(f{n}) *, __typeof__(f{n}) *);", n + 1);
+    let unnamed = format!("void f0(int);{} int f60;", (0..60).map(link).collect::<String>());
+    assert!(compile(unnamed).unwrap_err().contains("error: "));
+}
