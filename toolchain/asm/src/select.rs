@@ -94,8 +94,9 @@ impl Request<'_> {
             }
         }
         let hint = match (op, operands) {
-            (Op::St | Op::Push | Op::Pop, [Operand::Reg(Reg::Sp), ..]) => {
-                "SP goes through a pair: 'MOV XY, SP' first, or 'MOV SP, XY' after a POP"
+            (Op::St | Op::Push | Op::Pop, [Operand::Reg(Reg::Sp), ..])
+            | (Op::Ld, [Operand::Reg(Reg::Sp), Operand::Mem(_)]) => {
+                "SP goes through a pair: 'MOV XY, SP' first, or 'MOV SP, XY' afterwards"
             }
             (Op::Ld | Op::St, [_, Operand::Reg(_)]) => {
                 "MOV copies a register; brackets mean memory, and '@' marks a symbol that is named like a register"

@@ -20,6 +20,7 @@ fn mistakes_are_named_and_placed() {
         (".bytes \"open", "1:8: error: this string has no closing quote"),
         (r#".bytes " /\", 13, 10, 0"#, r#"1:8: error: this string has no closing quote; \" is"#),
         ("STSP [X]", "1:1: error: ST cannot take these operands (SP goes through a pair"),
+        ("LDSP [X]", "1:1: error: LD cannot take these operands (SP goes through a pair"),
         ("PUSH SP", "1:1: error: PUSH cannot take these operands (SP goes through a pair"),
         ("POP SP", "1:1: error: POP cannot take these operands (SP goes through a pair"),
         (
