@@ -1,6 +1,6 @@
 //! The semantics, compiled once for each common operation and shape.
 
-use sd8516_isa::Width::{Byte, Far, Long, Word};
+use sd8516_isa::Width::{Byte, Far, Long, Quad, Word};
 use sd8516_isa::{ADDRESS_MASK, Condition, Op, Width};
 
 use super::steps::Step;
@@ -207,8 +207,9 @@ fn arithmetic(op: Op, shape: Shape) -> Option<Handler> {
     );
     specialise!(op, shape, [Adc, Sbc, Mul, Mulh, Mulhs, Div, Mod, Rcl, Rcr, Clz], [same(Long)]);
     specialise!(op, shape, [Inc, Dec, Neg, Not, Push, Pop], [same(Byte), same(Word), same(Long)]);
-    specialise!(op, shape, [Shl, Shr], [same(Word)]);
-    specialise!(op, shape, [Add, Sub, Shl, Shr, Sar], [from(Long, Word)]);
+    specialise!(op, shape, [Shl, Shr], [same(Word), from(Quad, Word)]);
+    specialise!(op, shape, [Add, Sub, Cmp, Or, Xor, Mul], [from(Word, Byte), from(Long, Byte)]);
+    specialise!(op, shape, [Add, Sub, Or, Xor, Mul, Shl, Shr, Sar], [from(Long, Word)]);
     specialise!(op, shape, [Movzx, Movsx], [from(Word, Byte), from(Long, Byte), from(Long, Word)]);
     specialise!(op, shape, [Inc], [same(Far)]);
     specialise!(op, shape, [Add, Sub], [Shape { moves_stack: true, ..constant(Long) }]);
@@ -222,7 +223,7 @@ fn conditional(op: Op, shape: Shape) -> Option<Handler> {
     macro_rules! each_condition {
         ($($condition:ident),*) => {
             specialise!(op, shape, [$(Op::JmpIf(Condition::$condition)),*], [constant(Far)]);
-            specialise!(op, shape, [$(Op::SetIf(Condition::$condition)),*], [same(Word)]);
+            specialise!(op, shape, [$(Op::SetIf(Condition::$condition)),*], [same(Word), same(Long)]);
             specialise!(op, shape, [$(Op::MovIf(Condition::$condition)),*], [same(Word), same(Long)]);
         };
     }
@@ -238,6 +239,7 @@ fn memory_access(op: Op, shape: Shape) -> Option<Handler> {
                 $shapes,
                 addressed($shapes, Word, Indexing::None),
                 addressed($shapes, Long, Indexing::PostIncrement),
+                addressed($shapes, Long, Indexing::Unsigned(Byte)),
                 addressed($shapes, Long, Indexing::Unsigned(Word)),
                 addressed($shapes, Long, Indexing::Signed(Word)),
                 addressed($shapes, Long, Indexing::Unsigned(Long))

@@ -50,7 +50,6 @@ pub(crate) enum Kind {
 
 /// One decoded instruction. The one that follows it in memory is the next step, unless it never falls through.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
 pub(crate) struct Step {
     pub(super) handler: Handler,
     pub operands: Operands,
