@@ -104,7 +104,8 @@ impl SlowWay for GiveUp {
     fn fault(_: Fault) {}
 }
 
-#[inline(always)]
+// Without optimisation nothing would prune the copies, and compiling them takes tens of gigabytes.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn run(
     cpu: &mut Cpu,
     memory: &mut Memory,
