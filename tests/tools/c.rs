@@ -34,6 +34,19 @@ fn objects_are_optimised_together_unless_that_is_switched_off() {
 }
 
 #[test]
+fn a_library_function_declared_with_other_widths_is_refused_unless_it_is_replaced() {
+    let folder = Folder::with(&[
+        ("old.c", "void *malloc(unsigned);\nint main(int n, char **words) { return !malloc(n); }"),
+        ("main.c", "int log(int);\nint main(void) { return log(8) - 3; }"),
+        ("log.c", "int log(int n) { return n > 1 ? 1 + log(n / 2) : 0; }"),
+    ]);
+    for script in ["sd8516 cc old.c", "sd8516 cc -O0 -c old.c; sd8516 cc old.o"] {
+        folder.refuses(script, &["old.c:2", "'malloc' is called as ptr (i16)"]);
+    }
+    folder.output("sd8516 cc -O0 -c log.c; sd8516 run --headless main.c log.o");
+}
+
+#[test]
 fn c_and_assembly_call_each_other() {
     let main = "#include <stdio.h>\nint x = 5;\nint plus_x(int n) { return n + x; }\nint work(int);\n\
         int main(void) { printf(\"%d\\n\", work(1)); }";

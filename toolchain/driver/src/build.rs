@@ -183,7 +183,7 @@ impl<'a> Build<'a> {
         let is_foreign = file.kind == Kind::Source(Language::Ir);
         let mut module = self.module(file)?;
         if is_foreign {
-            module = self.check_library_calls(module)?;
+            module = self.check_library_calls(module, &[], &[])?;
         }
         self.optimise(&mut module, self.optimiser_level(), opt::improve)?;
         Ok(module)

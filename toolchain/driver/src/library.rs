@@ -174,15 +174,32 @@ fn declare_only(symbol: &mut ir::Symbol) {
 }
 
 impl Build<'_> {
-    /// Adapts or refuses each call to the C library whose type differs from the definition's. C gets the
-    /// right types from the headers, but another compiler's IR may have a wider `int`.
-    pub(crate) fn check_library_calls(&mut self, module: ir::Module) -> Result<ir::Module> {
+    /// Adapts or refuses each call to the C library whose type differs from the definition's. Old C declares
+    /// `malloc` for itself, and another compiler's IR may have a wider `int`. The user's own
+    /// objects and libraries may replace a function.
+    pub(crate) fn check_library_calls(
+        &mut self,
+        module: ir::Module,
+        native: &[Module],
+        libraries: &[Library],
+    ) -> Result<ir::Module> {
         let Some(library) = built_in(self.runtime)?.filter(|_| !self.options.no_standard_library)
         else {
             return Ok(module);
         };
         let mut outline = ir::Module { name: "the C library".to_owned(), ..ir::Module::default() };
-        for name in library_calls(&module).into_keys() {
+        let replaced: FxHashSet<&str> = native
+            .iter()
+            .flat_map(|module| module.object.exports())
+            .map(|symbol| &*symbol.name)
+            .collect();
+        for name in library_calls(&module).into_keys().filter(|name| !replaced.contains(name)) {
+            if libraries
+                .iter()
+                .any(|own| own.name != library.name && own.archive.find(name).is_some())
+            {
+                continue;
+            }
             let member =
                 library.archive.find(name).and_then(|member| library.archive.member(member).ok());
             let Some(member) = member.and_then(|(_, object)| carried::read(&object).ok()) else {

@@ -46,8 +46,6 @@ pub(crate) mod carried {
 struct Parts {
     /// Fresh from the front end.
     modules: Vec<ir::Module>,
-    /// Whether one of those was LLVM text, whose `int` may not be ours.
-    has_foreign: bool,
     objects: Vec<Module>,
     archives: Vec<(String, Vec<u8>)>,
     /// Whether the first code given was written by hand.
@@ -105,11 +103,8 @@ impl Build<'_> {
                 parts.archives.push((name, file.bytes));
                 return Ok(());
             }
-            Kind::Source(language @ (Language::C | Language::Ir))
-                if !self.options.separate_compilation =>
-            {
+            Kind::Source(Language::C | Language::Ir) if !self.options.separate_compilation => {
                 parts.modules.push(self.module(file)?);
-                parts.has_foreign |= language == Language::Ir;
                 parts.starts_by_hand.get_or_insert(false);
                 return Ok(());
             }
@@ -225,7 +220,7 @@ impl Build<'_> {
         libraries: &[Library<'_>],
         options: &link::Options,
     ) -> Result<(Vec<Module>, Option<Joined>)> {
-        let Parts { mut modules, objects, has_foreign, .. } = parts;
+        let Parts { mut modules, objects, .. } = parts;
         let recorded = || {
             carried::level(objects.iter().map(|module| &module.object))
                 .filter(|_| modules.is_empty())
@@ -246,9 +241,10 @@ impl Build<'_> {
                 native.push(module);
             }
         }
-        if !unmerged.is_empty() && modules.len() + unmerged.len() > 1 {
-            // Only to check that calls between the files suit their definitions.
-            self.join(modules.iter().cloned().chain(unmerged).collect())?;
+        if !unmerged.is_empty() {
+            // Only to check that calls from the files suit their definitions.
+            let all = self.join(modules.iter().cloned().chain(unmerged).collect())?;
+            self.check_library_calls(all, &native, libraries)?;
         }
         if modules.is_empty() {
             return Ok((native, None));
@@ -258,9 +254,7 @@ impl Build<'_> {
         if !is_one_file {
             program.name = "the program".to_owned();
         }
-        if has_foreign {
-            program = self.check_library_calls(program)?;
-        }
+        program = self.check_library_calls(program, &native, libraries)?;
 
         if merges {
             program = self.close(program, &native, libraries, options, level)?;
