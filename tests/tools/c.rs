@@ -47,6 +47,39 @@ fn a_library_function_declared_with_other_widths_is_refused_unless_it_is_replace
 }
 
 #[test]
+fn a_mismatched_call_is_refused_however_its_definition_arrives() {
+    let folder = Folder::with(&[
+        ("a.c", "int main(void) { return sum(1, 2); }"),
+        ("b.c", "long sum(long a, long b) { return a + b; }"),
+    ]);
+    folder.output("sd8516 cc -c b.c; ar rc libb.a b.o");
+    for flags in ["b.c", "b.o", "libb.a", "-fno-lto b.c"] {
+        folder.refuses(&format!("sd8516 cc -w a.c {flags}"), &["a.c:1", "'sum' is called as"]);
+    }
+}
+
+#[test]
+fn the_real_headers_have_their_formats_checked() {
+    for call in [
+        "printf(\"%d\", n)",
+        "snprintf(0, 0, \"%d\", n)",
+        "scanf(\"%d\", &n)",
+        "sscanf(\"1\", \"%d\", &n)",
+    ] {
+        let source = format!("#include <stdio.h>\nlong n;\nint main(void) {{ {call}; }}");
+        Folder::with(&[("a.c", &source)]).refuses("sd8516 cc -Werror a.c", &["a.c:3", "format"]);
+    }
+}
+
+#[test]
+fn foreign_ir_cannot_pass_a_wide_variable_argument() {
+    let module = "target datalayout = \"e-m:e-p:32:32-i64:64-n32-S128\"\ndeclare i32 @sum(i32, ...)\n\
+        define i32 @main() {\n  %r = call i32 (i32, ...) @sum(i32 1, i64 2)\n  ret i32 %r\n}\n";
+    Folder::with(&[("a.ll", module)])
+        .refuses("sd8516 cc -c a.ll", &["'main' passes a 64-bit value"]);
+}
+
+#[test]
 fn c_and_assembly_call_each_other() {
     let main = "#include <stdio.h>\nint x = 5;\nint plus_x(int n) { return n + x; }\nint work(int);\n\
         int main(void) { printf(\"%d\\n\", work(1)); }";

@@ -114,12 +114,13 @@ impl<'a> Build<'a> {
             }
             Kind::Source(Language::C | Language::Ir) => {
                 let mut module = self.optimised_unit(file)?;
-                let carries_ir = !self.options.separate_compilation;
-                let ir = if carries_ir {
-                    carried::write(&module, self.optimiser_level())
+                // IR that is marked as -O0 is never merged, and only serves to check calls.
+                let level = if self.options.separate_compilation {
+                    Level::O0
                 } else {
-                    Vec::new()
+                    self.optimiser_level()
                 };
+                let ir = carried::write(&module, level);
                 let unit = self.finish_unit(&mut module)?;
                 Ok(Object { ir, ..self.assemble_unit(unit)? })
             }
@@ -183,7 +184,9 @@ impl<'a> Build<'a> {
         let is_foreign = file.kind == Kind::Source(Language::Ir);
         let mut module = self.module(file)?;
         if is_foreign {
-            module = self.check_library_calls(module, &[], &[])?;
+            let libc = crate::library::built_in(self.runtime)?
+                .filter(|_| !self.options.no_standard_library);
+            module = self.check_library_calls(module, &[], libc.as_slice())?;
         }
         self.optimise(&mut module, self.optimiser_level(), opt::improve)?;
         Ok(module)

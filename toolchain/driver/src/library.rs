@@ -174,51 +174,41 @@ fn declare_only(symbol: &mut ir::Symbol) {
 }
 
 impl Build<'_> {
-    /// Adapts or refuses each call to the C library whose type differs from the definition's. Old C declares
-    /// `malloc` for itself, and another compiler's IR may have a wider `int`. The user's own
-    /// objects and libraries may replace a function.
+    /// Adapts or refuses each call to a library whose type differs from the definition's. Old C declares
+    /// `malloc` for itself, and another compiler's IR may have a wider `int`. `native` may replace a function.
     pub(crate) fn check_library_calls(
         &mut self,
         module: ir::Module,
         native: &[Module],
         libraries: &[Library],
     ) -> Result<ir::Module> {
-        let Some(library) = built_in(self.runtime)?.filter(|_| !self.options.no_standard_library)
-        else {
-            return Ok(module);
-        };
-        let mut outline = ir::Module { name: "the C library".to_owned(), ..ir::Module::default() };
-        let replaced: FxHashSet<&str> = native
-            .iter()
-            .flat_map(|module| module.object.exports())
-            .map(|symbol| &*symbol.name)
-            .collect();
-        for name in library_calls(&module).into_keys().filter(|name| !replaced.contains(name)) {
-            if libraries
-                .iter()
-                .any(|own| own.name != library.name && own.archive.find(name).is_some())
-            {
-                continue;
-            }
-            let member =
-                library.archive.find(name).and_then(|member| library.archive.member(member).ok());
-            let Some(member) = member.and_then(|(_, object)| carried::read(&object).ok()) else {
-                continue;
-            };
-            let Some(defined) = member.find(name).and_then(|id| member[id].function()) else {
-                continue;
-            };
-            let mut stand_in = Function::new(defined.signature.clone());
-            stand_in.add_block();
-            outline.add(ir::Symbol::new(
-                name,
-                Linkage::AvailableExternally,
-                Definition::Function(Box::new(stand_in)),
-            ));
+        let exports = native.iter().flat_map(|module| module.object.exports());
+        let replaced: FxHashSet<&str> = exports.map(|symbol| &*symbol.name).collect();
+        let mut wanted: Vec<&str> = library_calls(&module).into_keys().collect();
+        wanted.retain(|name| !replaced.contains(name));
+        let (mut outlines, mut names) = (Vec::new(), FxHashSet::default());
+        for library in libraries {
+            let name = if library.name == "libc" { "the C library" } else { &library.name };
+            let mut outline = ir::Module { name: name.to_owned(), ..ir::Module::default() };
+            let mut members = FxHashMap::default();
+            wanted.retain(|&name| {
+                let Some(place) = library.archive.find(name) else { return true };
+                let read = || carried::read(&library.archive.member(place).ok()?.1).ok();
+                let member = members.entry(place).or_insert_with(read).as_ref();
+                if let Some(defined) =
+                    member.and_then(|member| member[member.find(name)?].function())
+                {
+                    let mut stand_in = Function::new(defined.signature.clone());
+                    stand_in.add_block();
+                    let definition = Definition::Function(Box::new(stand_in));
+                    outline.add(ir::Symbol::new(name, Linkage::AvailableExternally, definition));
+                    names.insert(name.to_owned());
+                }
+                false
+            });
+            outlines.push(outline);
         }
-        let names: FxHashSet<_> =
-            outline.symbols.iter().map(|symbol| symbol.name.clone()).collect();
-        let mut joined = self.join(vec![module, outline])?;
+        let mut joined = self.join(std::iter::once(module).chain(outlines).collect())?;
         joined
             .symbols
             .iter_mut()

@@ -34,21 +34,23 @@ int remove(const char *name), rename(const char *from, const char *to);
 void setbuf(FILE *, char *);
 int setvbuf(FILE *, char *, int mode, size_t);
 
-int printf(const char *, ...);
-int fprintf(FILE *, const char *, ...);
-int sprintf(char *, const char *, ...);
-int snprintf(char *, size_t, const char *, ...);
-int vprintf(const char *, __builtin_va_list);
-int vfprintf(FILE *, const char *, __builtin_va_list);
-int vsprintf(char *, const char *, __builtin_va_list);
-int vsnprintf(char *, size_t, const char *, __builtin_va_list);
+#define __FORMAT(...) __attribute__((__format__(__VA_ARGS__)))
 
-int scanf(const char *, ...);
-int fscanf(FILE *, const char *, ...);
-int sscanf(const char *, const char *, ...);
-int vscanf(const char *, __builtin_va_list);
-int vfscanf(FILE *, const char *, __builtin_va_list);
-int vsscanf(const char *, const char *, __builtin_va_list);
+int printf(const char *, ...) __FORMAT(__printf__, 1, 2);
+int fprintf(FILE *, const char *, ...) __FORMAT(__printf__, 2, 3);
+int sprintf(char *, const char *, ...) __FORMAT(__printf__, 2, 3);
+int snprintf(char *, size_t, const char *, ...) __FORMAT(__printf__, 3, 4);
+int vprintf(const char *, __builtin_va_list) __FORMAT(__printf__, 1, 0);
+int vfprintf(FILE *, const char *, __builtin_va_list) __FORMAT(__printf__, 2, 0);
+int vsprintf(char *, const char *, __builtin_va_list) __FORMAT(__printf__, 2, 0);
+int vsnprintf(char *, size_t, const char *, __builtin_va_list) __FORMAT(__printf__, 3, 0);
+
+int scanf(const char *, ...) __FORMAT(__scanf__, 1, 2);
+int fscanf(FILE *, const char *, ...) __FORMAT(__scanf__, 2, 3);
+int sscanf(const char *, const char *, ...) __FORMAT(__scanf__, 2, 3);
+int vscanf(const char *, __builtin_va_list) __FORMAT(__scanf__, 1, 0);
+int vfscanf(FILE *, const char *, __builtin_va_list) __FORMAT(__scanf__, 2, 0);
+int vsscanf(const char *, const char *, __builtin_va_list) __FORMAT(__scanf__, 2, 0);
 
 int getchar(void), getc(FILE *), fgetc(FILE *), ungetc(int, FILE *);
 char *fgets(char *, int size, FILE *);

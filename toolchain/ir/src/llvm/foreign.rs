@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Error, Result};
-use crate::{Extension, Inst, Module, Signature, Type, target};
+use crate::{Extension, Function, Inst, Module, Signature, Type, target};
 
 /// Functions that are safe to convert, each with the positions of its `int`s; the result is `r`.
 const CONVERTED: &[(&str, &[&str])] = &[
@@ -67,6 +67,13 @@ pub(super) fn adapt(module: &mut Module, is_foreign: bool) -> Result<()> {
             );
             return Err(Error { line: symbol.loc.line, column: symbol.loc.column.into(), message });
         }
+        if is_foreign && symbol.function().is_some_and(passes_wide_variadic_argument) {
+            let message = format!(
+                "'{}' passes a 64-bit value as a variable argument, which is not supported here: other targets align it, and our stack does not",
+                symbol.name
+            );
+            return Err(Error { line: symbol.loc.line, column: symbol.loc.column.into(), message });
+        }
         let Some((positions, _)) =
             CONVERTED.iter().find(|entry| entry.1.contains(&symbol.name.as_str()))
         else {
@@ -114,6 +121,14 @@ pub(super) fn adapt(module: &mut Module, is_foreign: bool) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn passes_wide_variadic_argument(function: &Function) -> bool {
+    function.insts().any(|value| {
+        let Inst::Call(call) = function.inst(value) else { return false };
+        let unnamed = &call.signature.params[call.signature.named_params().len()..];
+        unnamed.iter().any(|param| param.ty.bits() == 64)
+    })
 }
 
 fn narrowed(signature: &Signature, positions: &str) -> Signature {
