@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sd8516_isa::PpuOp;
+use sd8516_isa::{Op, PpuOp};
 
 use crate::{Cpu, Memory};
 
@@ -35,6 +35,20 @@ impl Bus for NoDevices {
     }
 }
 
+/// Something that the processor spends cycles on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// A block or PPU instruction is one of these for each of its slices.
+    Instruction { address: u32, op: Op },
+    /// Entering the handler of an interrupt line.
+    Interrupt { line: u8 },
+    /// Sleeping after a `YIELD`.
+    Wait,
+}
+
+/// Hears of each act, with its cycles and the state after it.
+pub type Observer<'a> = &'a mut dyn FnMut(Act, u64, &Cpu, &Memory);
+
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -44,6 +58,10 @@ pub enum Stop {
         address: u32,
         length: u32,
     },
+    /// The instruction at `ip` has a breakpoint, and has not run.
+    Breakpoint,
+    /// A write waits for [`Memory::take_trapped_write`].
+    Trapped,
     Halted,
     /// The instruction at `ip` could not run. It changed no register and took no time.
     Fault(Fault),

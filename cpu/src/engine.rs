@@ -1,8 +1,12 @@
 //! Runs the processor up to a deadline, on whichever engine suits each stretch of code.
 
-use crate::interpreter::{Pause, Steps, interpret, run_carefully, serve_interrupt};
+use std::ops::Range;
+
+use sd8516_isa::Flow;
+
+use crate::interpreter::{Key, Kind, Pause, Steps, interpret, run_carefully, serve_interrupt};
 use crate::translator::Translator;
-use crate::{Activity, Bus, Cpu, Memory, Stop, Watch};
+use crate::{Act, Activity, Bus, Cpu, Memory, Observer, Stop, Watch};
 
 /// When translated code outgrows this, all of it is dropped, and what is still hot is translated again.
 const MOST_TRANSLATED_BYTES: usize = 32 << 20;
@@ -25,13 +29,15 @@ pub struct Engine {
     translator: Option<Translator>,
     /// The memory that `steps` came from.
     memory_identity: u64,
+    /// The cycle in which no breakpoint stops the processor.
+    passes_at: Option<u64>,
 }
 
 impl Engine {
     pub fn new(kind: EngineKind) -> Engine {
         let translator =
             Translator::new(kind == EngineKind::JitEager).filter(|_| kind != EngineKind::Interp);
-        Engine { kind, steps: Steps::new(), translator, memory_identity: 0 }
+        Engine { kind, steps: Steps::new(), translator, memory_identity: 0, passes_at: None }
     }
 
     pub fn kind(&self) -> EngineKind {
@@ -43,6 +49,20 @@ impl Engine {
         self.translator.as_ref().map_or(0, Translator::mapped_bytes)
     }
 
+    /// Makes runs end with [`Stop::Breakpoint`] before the instructions at these addresses, and no others.
+    pub fn set_breakpoints(&mut self, addresses: impl IntoIterator<Item = u32>) {
+        let old = std::mem::replace(&mut self.steps.breakpoints, addresses.into_iter().collect());
+        let changed: Vec<_> = old.symmetric_difference(&self.steps.breakpoints).copied().collect();
+        changed
+            .into_iter()
+            .for_each(|address| self.invalidate(&(address..address.saturating_add(1))));
+    }
+
+    /// Lets the instruction that starts in this cycle run, though it has a breakpoint. `None` lets none.
+    pub fn pass_breakpoint_at(&mut self, cycle: Option<u64>) {
+        self.passes_at = cycle;
+    }
+
     /// Runs whole instructions until `cpu.cycles >= deadline`. A waiting processor skips straight there.
     pub fn run(
         &mut self,
@@ -51,10 +71,46 @@ impl Engine {
         bus: &mut dyn Bus,
         deadline: u64,
     ) -> Stop {
+        self.run_by::<false>(cpu, memory, bus, deadline, &mut |_, _, _, _| {})
+    }
+
+    /// [`Engine::run`] on the interpreter, an act at a time.
+    pub fn run_observed(
+        &mut self,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        deadline: u64,
+        observer: Observer,
+    ) -> Stop {
+        self.run_by::<true>(cpu, memory, bus, deadline, observer)
+    }
+
+    #[inline(always)]
+    fn run_by<const OBSERVED: bool>(
+        &mut self,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        deadline: u64,
+        observer: Observer,
+    ) -> Stop {
         loop {
+            let start = cpu.cycles;
+            let mut tell = |act, cpu: &Cpu, memory: &Memory| {
+                if OBSERVED && cpu.cycles > start {
+                    observer(act, cpu.cycles - start, cpu, memory);
+                }
+            };
+            if memory.trapped_write.is_some() {
+                return Stop::Trapped;
+            }
             match cpu.activity {
                 Activity::Halted => return Stop::Halted,
-                Activity::Waiting => cpu.cycles = cpu.cycles.max(deadline),
+                Activity::Waiting => {
+                    cpu.cycles = cpu.cycles.max(deadline);
+                    tell(Act::Wait, cpu, memory);
+                }
                 Activity::Running => {}
             }
             if cpu.cycles >= deadline {
@@ -62,9 +118,25 @@ impl Engine {
             }
             self.drop_stale_code(memory);
             let result = if cpu.interrupt_is_due() {
-                serve_interrupt(cpu, memory, bus)
+                let line = cpu.pending.trailing_zeros() as u8;
+                let result = serve_interrupt(cpu, memory, bus);
+                tell(Act::Interrupt { line }, cpu, memory);
+                result
+            } else if OBSERVED {
+                let number = self.steps.find(Key::of(cpu), memory);
+                let act = Act::Instruction { address: cpu.ip, op: self.steps.all[number].op };
+                let pause = interpret::<false>(&mut self.steps, cpu, memory, start + 1, |_| false);
+                let result = self.resolve(pause, cpu, memory, bus);
+                tell(act, cpu, memory);
+                result
             } else {
-                self.advance(cpu, memory, bus, deadline)
+                let pause = match &mut self.translator {
+                    Some(translator) => {
+                        translator.advance(&mut self.steps, cpu, memory, bus, deadline)
+                    }
+                    None => interpret::<false>(&mut self.steps, cpu, memory, deadline, |_| false),
+                };
+                self.resolve(pause, cpu, memory, bus)
             };
             if let Err(stop) = result {
                 return stop;
@@ -72,19 +144,28 @@ impl Engine {
         }
     }
 
-    fn advance(
+    /// Runs the instruction that the quick ways refused, if there is one.
+    #[inline]
+    fn resolve(
         &mut self,
+        pause: Pause,
         cpu: &mut Cpu,
         memory: &mut Memory,
         bus: &mut dyn Bus,
-        deadline: u64,
     ) -> Result<(), Stop> {
-        let pause = match &mut self.translator {
-            Some(translator) => translator.advance(&mut self.steps, cpu, memory, bus, deadline),
-            None => interpret::<false>(&mut self.steps, cpu, memory, deadline, |_| false),
-        };
         let Pause::Refused(number) = pause else { return Ok(()) };
         let step = &mut self.steps.all[number];
+        if step.kind == Kind::Breakpoint {
+            if self.passes_at != Some(cpu.cycles) {
+                return Err(Stop::Breakpoint);
+            }
+            let result = run_carefully(cpu, memory, bus, step);
+            if step.op.flow() == Flow::Repeat && cpu.ip == step.address() {
+                // Its next slice is no new arrival.
+                self.passes_at = Some(cpu.cycles);
+            }
+            return result.map(drop);
+        }
         if run_carefully(cpu, memory, bus, step)?
             && step.profile.note_slow_store()
             && let Some(translator) = &mut self.translator
@@ -101,16 +182,22 @@ impl Engine {
             || self.translated_bytes() > MOST_TRANSLATED_BYTES
         {
             if self.memory_identity != 0 {
-                *self = Engine::new(self.kind);
+                let breakpoints = std::mem::take(&mut self.steps.breakpoints);
+                *self = Engine { passes_at: self.passes_at, ..Engine::new(self.kind) };
+                self.steps.breakpoints = breakpoints;
             }
             self.memory_identity = memory.identity;
         }
         while let Some(changed) = memory.stale_code.pop() {
-            self.steps.invalidate(&changed);
-            if let Some(translator) = &mut self.translator {
-                translator.invalidate(&changed, &mut self.steps);
-            }
+            self.invalidate(&changed);
             memory.unwatch(changed, Watch::CODE);
+        }
+    }
+
+    fn invalidate(&mut self, changed: &Range<u32>) {
+        self.steps.invalidate(changed);
+        if let Some(translator) = &mut self.translator {
+            translator.invalidate(changed, &mut self.steps);
         }
     }
 }

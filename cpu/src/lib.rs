@@ -18,7 +18,7 @@ mod translator;
 #[path = "no_translator.rs"]
 mod translator;
 
-pub use bus::{Bus, Drawn, Fault, NoDevices, Stop};
+pub use bus::{Act, Bus, Drawn, Fault, NoDevices, Observer, Stop};
 pub use cpu::{Activity, Cpu};
 pub use engine::{Engine, EngineKind};
 pub use memory::{ADDRESS_SPACE, CHUNK_BYTES, Memory, Watch};

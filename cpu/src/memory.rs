@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const CONTROL = 1 << 1;
         /// The engine has decoded this byte. Only the engine sets and clears this.
         const CODE = 1 << 2;
+        /// A write lands, be it a device's, and waits for [`Memory::take_trapped_write`].
+        const TRAPPED = 1 << 3;
     }
 }
 
@@ -62,6 +64,8 @@ pub struct Memory {
     fitted: u32,
     /// Code that has changed since the engine last looked.
     pub(crate) stale_code: Vec<Range<u32>>,
+    /// The last write that touched [`Watch::TRAPPED`] bytes.
+    pub(crate) trapped_write: Option<Range<u32>>,
     /// Bytes around the stack that nothing watches.
     unwatched: Range<u32>,
     /// Tells an engine that what it decoded came from another memory.
@@ -96,6 +100,7 @@ impl Memory {
             chunks: vec![Chunk::default(); (ADDRESS_SPACE / CHUNK_BYTES) as usize],
             fitted: fitted.min(ADDRESS_SPACE).next_multiple_of(CHUNK_BYTES),
             stale_code: Vec::new(),
+            trapped_write: None,
             unwatched: 0..0,
             identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed),
         }
@@ -141,8 +146,12 @@ impl Memory {
         let end = range.end.min(self.fitted);
         let span = range.start.min(end)..end;
         self.mark_written(&span);
-        if self.watches_in(&span, Watch::CODE).contains(Watch::CODE) {
+        let watches = self.watches_in(&span, Watch::CODE | Watch::TRAPPED);
+        if watches.contains(Watch::CODE) {
             self.stale_code.push(span.clone());
+        }
+        if watches.contains(Watch::TRAPPED) {
+            self.trapped_write = Some(span.clone());
         }
         let bytes = &mut self.block[BYTES_OFFSET..];
         let result = change(&mut bytes[indexes(&span)]);
@@ -197,6 +206,11 @@ impl Memory {
         }
     }
 
+    /// The engine does not run on until this is called.
+    pub fn take_trapped_write(&mut self) -> Option<Range<u32>> {
+        self.trapped_write.take()
+    }
+
     /// Makes a store that nobody needs to know of, if its line is open.
     #[inline(always)]
     pub(crate) fn store_if_open(&mut self, width: Width, address: u32, value: u64) -> bool {
@@ -223,6 +237,9 @@ impl Memory {
     #[inline]
     pub(crate) fn land(&mut self, address: u32, bytes: &[u8], watches: Watch) {
         let span = address..address + bytes.len() as u32;
+        if watches.contains(Watch::TRAPPED) {
+            self.trapped_write = Some(span.clone());
+        }
         if watches.contains(Watch::CODE) || span.end > ADDRESS_SPACE {
             return self.write(address, bytes);
         }

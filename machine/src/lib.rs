@@ -34,7 +34,8 @@ use sd8516_map as map;
 pub use host::{Access, BufferHost, Disk, Host, Stdin, Stream};
 pub use input::Input;
 pub use memory_disk::MemoryDisk;
-pub use sd8516_cpu::{EngineKind, Fault};
+pub use run::Pause;
+pub use sd8516_cpu::{Act, EngineKind, Fault, Observer};
 pub use sd8516_video::{Mode, Picture};
 
 /// How a machine is built.
@@ -97,6 +98,7 @@ pub struct Machine {
     last_store: Option<Range<u32>>,
     frames: u64,
     cycle_limit: u64,
+    watchpoints: Vec<Range<u32>>,
     end: Option<End>,
     /// Room for a copy of what is being printed.
     block: Vec<u8>,
@@ -131,6 +133,7 @@ impl Machine {
             last_store: None,
             frames: 0,
             cycle_limit: u64::MAX,
+            watchpoints: Vec::new(),
             end: None,
             block: Vec::new(),
         };

@@ -1,6 +1,8 @@
 //! Runs the CPU from one event to the next.
 
-use sd8516_cpu::Stop;
+use std::ops::Range;
+
+use sd8516_cpu::{Observer, Stop, Watch};
 use sd8516_map as map;
 use sd8516_video::beam::FRAME_TICKS;
 
@@ -9,12 +11,79 @@ use crate::schedule::Event;
 use crate::timers::TIMERS;
 use crate::{End, Host, Machine};
 
+/// Why [`Machine::run`] returned. Pausing changes nothing that the guest, the picture or the sound shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pause {
+    FrameEnd,
+    /// The processor is at the first instruction boundary at or after the cycle asked for.
+    Reached,
+    /// The next instruction has a breakpoint. See [`Machine::pass_breakpoint`].
+    Breakpoint,
+    /// The last instruction or a device wrote these bytes, some of which are watched.
+    Watchpoint(Range<u32>),
+}
+
 impl Machine {
     /// Runs to the end of the frame, and makes its [`Machine::picture`] if `draw` is set.
     ///
     /// Gives the program's end, once it has come. The beam and the sound carry on after it, so the
     /// next frame shows all that the program drew.
     pub fn run_frame(&mut self, host: &mut dyn Host, draw: bool) -> Option<End> {
+        while self.run(host, draw, u64::MAX) != Pause::FrameEnd {
+            self.pass_breakpoint();
+        }
+        self.end
+    }
+
+    /// Runs a frame like [`Machine::run_frame`], but pauses on the way at cycle `until`, at breakpoints and at watchpoints.
+    pub fn run(&mut self, host: &mut dyn Host, draw: bool, until: u64) -> Pause {
+        self.run_with(host, draw, until, None)
+    }
+
+    /// [`Machine::run`] on the interpreter. The cycles that `observer` hears of are all that the processor counts.
+    pub fn run_observed(
+        &mut self,
+        host: &mut dyn Host,
+        draw: bool,
+        until: u64,
+        observer: Observer,
+    ) -> Pause {
+        self.run_with(host, draw, until, Some(observer))
+    }
+
+    pub fn end(&self) -> Option<End> {
+        self.end
+    }
+
+    /// Replaces the addresses before whose instructions a run pauses.
+    pub fn set_breakpoints(&mut self, addresses: impl IntoIterator<Item = u32>) {
+        self.engine.set_breakpoints(addresses);
+        self.engine.pass_breakpoint_at(None);
+    }
+
+    /// Lets the next instruction run, though it has a breakpoint.
+    pub fn pass_breakpoint(&mut self) {
+        self.engine.pass_breakpoint_at(Some(self.cpu.cycles));
+    }
+
+    /// Replaces the bytes after a write to which a run pauses, and forgets any write that is not reported yet.
+    pub fn set_watchpoints(&mut self, ranges: impl IntoIterator<Item = Range<u32>>) {
+        let ranges: Vec<_> = ranges.into_iter().collect();
+        if ranges != self.watchpoints {
+            self.watchpoints.drain(..).for_each(|old| self.memory.unwatch(old, Watch::TRAPPED));
+            ranges.iter().for_each(|new| self.memory.watch(new.clone(), Watch::TRAPPED));
+            self.watchpoints = ranges;
+        }
+        self.memory.take_trapped_write();
+    }
+
+    fn run_with(
+        &mut self,
+        host: &mut dyn Host,
+        draw: bool,
+        until: u64,
+        mut observer: Option<Observer>,
+    ) -> Pause {
         if self.video.drawing != draw {
             self.video.drawing = draw;
             self.video.update_watches(&mut self.memory);
@@ -24,26 +93,36 @@ impl Machine {
             if due <= self.reached() || self.end.is_some() {
                 self.fire(event, due);
                 if event == Event::FrameEnd {
-                    return self.end;
+                    return Pause::FrameEnd;
                 }
             } else if let Some(addresses) = self.last_store.take() {
                 self.stored(addresses, host);
+            } else if let Some(addresses) = self.memory.take_trapped_write() {
+                return Pause::Watchpoint(addresses);
             } else if self.cpu.cycles >= self.cycle_limit {
                 self.finish(End::CycleLimit, host);
+            } else if self.cpu.cycles >= until {
+                return Pause::Reached;
             } else {
-                self.run_cpu(due, host);
+                self.video.pause = due;
+                let deadline = due.min(until).min(self.cycle_limit);
+                let (cpu, memory, bus) = (&mut self.cpu, &mut self.memory, &mut self.video);
+                let stop = match &mut observer {
+                    Some(observer) => {
+                        self.engine.run_observed(cpu, memory, bus, deadline, observer)
+                    }
+                    None => self.engine.run(cpu, memory, bus, deadline),
+                };
+                match stop {
+                    Stop::Deadline | Stop::Trapped => {}
+                    Stop::Breakpoint => return Pause::Breakpoint,
+                    Stop::Control { address, length } => {
+                        self.last_store = Some(address..address + length)
+                    }
+                    Stop::Halted => self.finish(End::Exit(0), host),
+                    Stop::Fault(fault) => self.finish(End::Fault(fault), host),
+                }
             }
-        }
-    }
-
-    fn run_cpu(&mut self, due: u64, host: &mut dyn Host) {
-        self.video.pause = due;
-        let deadline = due.min(self.cycle_limit);
-        match self.engine.run(&mut self.cpu, &mut self.memory, &mut self.video, deadline) {
-            Stop::Deadline => {}
-            Stop::Control { address, length } => self.last_store = Some(address..address + length),
-            Stop::Halted => self.finish(End::Exit(0), host),
-            Stop::Fault(fault) => self.finish(End::Fault(fault), host),
         }
     }
 

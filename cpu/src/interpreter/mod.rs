@@ -11,11 +11,11 @@ mod values;
 pub(crate) use self::careful::{run_carefully, serve_interrupt};
 use self::handlers::Outcome;
 pub(crate) use self::profile::Profile;
-pub(crate) use self::steps::{Key, Steps};
+pub(crate) use self::steps::{Key, Kind, Steps};
 #[cfg(feature = "translator")]
 pub(crate) use self::{
     careful::land_store,
-    steps::{Kind, Step},
+    steps::Step,
     values::{Calculator, count_equal, read_burst},
 };
 use crate::{Cpu, Memory};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use sd8516_isa::{ADDRESS_MASK, Flow, GUARDED_BYTES, MAX_LENGTH, Op, Status, Width, decode};
 
 use super::handlers::{self, Handler};
@@ -43,6 +44,8 @@ impl Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Instruction,
+    /// An instruction that only the careful way runs, once the engine has had its chance to stop.
+    Breakpoint,
     Illegal,
     /// Ends a run of steps, or replaces one whose bytes have changed.
     Link,
@@ -83,7 +86,7 @@ impl Step {
         }
     }
 
-    fn decode(key: Key, memory: &mut Memory, rewrites: u8) -> Step {
+    fn decode(key: Key, memory: &mut Memory, rewrites: u8, breakpoints: &FxHashSet<u32>) -> Step {
         let address = key.address();
         let link = Step::link(key, rewrites);
         let step = match decode(memory.bytes_from(address), address) {
@@ -98,7 +101,8 @@ impl Step {
                 let (mut shape, mut operands) = prepare(&decoded, address, key.0 & Key::FAST != 0);
                 let head = (rewrites > 1)
                     .then(|| read_tail_when_run(&decoded, address, &mut shape, &mut operands));
-                let handler = if address < GUARDED_BYTES {
+                let stops = breakpoints.contains(&address);
+                let handler = if address < GUARDED_BYTES || stops {
                     handlers::REFUSE
                 } else {
                     handlers::choose(op, shape)
@@ -110,7 +114,7 @@ impl Step {
                     operands,
                     op,
                     shape,
-                    kind: Kind::Instruction,
+                    kind: if stops { Kind::Breakpoint } else { Kind::Instruction },
                     length,
                     cycles,
                     ..link
@@ -130,6 +134,8 @@ pub(crate) struct Steps {
     pub all: Vec<Step>,
     /// The number of the step for each key, or 0.
     numbers: Box<[u32; Key::COUNT]>,
+    /// A change here must be followed by [`Steps::invalidate`].
+    pub breakpoints: FxHashSet<u32>,
 }
 
 impl Steps {
@@ -139,7 +145,11 @@ impl Steps {
     const LONGEST_RUN: usize = 64;
 
     pub fn new() -> Steps {
-        Steps { all: vec![Step::link(Key(0), 0)], numbers: zeroed() }
+        Steps {
+            all: vec![Step::link(Key(0), 0)],
+            numbers: zeroed(),
+            breakpoints: FxHashSet::default(),
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -164,7 +174,8 @@ impl Steps {
     #[cold]
     fn decode(&mut self, key: Key, memory: &mut Memory) -> usize {
         let stale = self.numbers[key.index()] as usize;
-        let mut step = Step::decode(key, memory, self.all[stale].profile.rewrites);
+        let mut step =
+            Step::decode(key, memory, self.all[stale].profile.rewrites, &self.breakpoints);
         if stale != 0 {
             // A changed instruction takes its old place if the next step still follows it.
             let follower = self.all.get(stale + 1).map(|next| next.key);
@@ -186,7 +197,7 @@ impl Steps {
                 self.all.push(Step::link(next, 0));
                 return first;
             }
-            step = Step::decode(next, memory, 0);
+            step = Step::decode(next, memory, 0, &self.breakpoints);
         }
     }
 

@@ -1,3 +1,4 @@
+mod debugging;
 mod instructions;
 mod random_programs;
 mod running;

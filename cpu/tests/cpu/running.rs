@@ -3,13 +3,7 @@
 use sd8516_cpu::{Bus, Cpu, Drawn, EngineKind, Fault, Memory, Stop, Watch};
 use sd8516_isa::{Pair, PpuOp, Reg, Status, VECTOR_TABLE, Width, Word};
 
-use crate::support::{Computer, EXACT_ENGINES, ORIGIN, assemble};
-
-fn on_both_engines(source: &str, test: impl Fn(&mut Computer)) {
-    for kind in EXACT_ENGINES {
-        test(&mut Computer::new(kind, source));
-    }
-}
+use crate::support::{Computer, ORIGIN, assemble, on_both_engines};
 
 #[test]
 fn a_run_ends_with_the_first_instruction_that_reaches_the_deadline() {

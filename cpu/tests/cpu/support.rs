@@ -37,3 +37,9 @@ impl Computer {
         self.run_with(&mut NoDevices, deadline)
     }
 }
+
+pub fn on_both_engines(source: &str, test: impl Fn(&mut Computer)) {
+    for kind in EXACT_ENGINES {
+        test(&mut Computer::new(kind, source));
+    }
+}
