@@ -27,10 +27,11 @@ mod trailing;
 use std::fmt;
 
 use sd8516_asm::Unit;
-use sd8516_ir::{Module, SymbolId};
+use sd8516_ir::{Module, SymbolId, bottom_up};
 
+use finish::code::Code;
 use output::Output;
-use program::Program;
+use program::{Program, Survey};
 
 /// What to prefer where there is a choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,23 +72,40 @@ impl std::error::Error for Error {}
 const OUT_OF_REGISTERS: &str = "inline assembly needs more registers than there are";
 
 pub fn generate(module: &Module, options: &Options) -> Result<Unit, Error> {
-    let mut program = Program::new(module, options);
+    let survey = Survey::new(module, options);
+    let functions = survey.callees_first();
+    let callees = |id| survey.callees(id);
+    let results = bottom_up::map::<Result<Compiled, Error>>(
+        module,
+        &functions,
+        callees,
+        |symbol, earlier| {
+            let written = |callee| Some(earlier.get(callee)?.as_ref().ok()?.code.written);
+            compile(survey.program(&written), symbol, options)
+        },
+    );
+    let mut program = survey.program(&|_| None);
     let mut output = Output::new(&program, options.whole_program);
-    for symbol in program.callees_first() {
-        compile(&mut program, symbol, options, &mut output)?;
+    for (symbol, result) in functions.into_iter().zip(results) {
+        let Compiled { code, order, helpers } = result?;
+        program.helpers = helpers;
+        output.function(&program, symbol, &code, &order);
     }
     output.data(&program);
     Ok(output.unit)
 }
 
-fn compile(
-    program: &mut Program,
-    symbol: SymbolId,
-    options: &Options,
-    output: &mut Output,
-) -> Result<(), Error> {
+struct Compiled {
+    code: Code,
+    /// Of its blocks.
+    order: Vec<usize>,
+    helpers: Vec<&'static str>,
+}
+
+fn compile(mut program: Program, symbol: SymbolId, options: &Options) -> Result<Compiled, Error> {
+    let program = &mut program;
     let definition = &program.module[symbol];
-    let (Some(source), name) = (definition.function(), &definition.name) else { return Ok(()) };
+    let (source, name) = (definition.function().expect("it is a function"), &definition.name);
 
     let mut low = legalise::legalise(program, symbol, source)?;
     let mut flow = flow::Flow::new(&mut low);
@@ -116,8 +134,5 @@ fn compile(
             )
         })?;
     let order = finish::polish(&mut code, options.goal);
-
-    program.set_clobbers(symbol, code.written);
-    output.function(program, symbol, &code, &order);
-    Ok(())
+    Ok(Compiled { code, order, helpers: std::mem::take(&mut program.helpers) })
 }

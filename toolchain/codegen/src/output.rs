@@ -21,33 +21,33 @@ impl Output {
     pub fn new(program: &Program, whole_program: bool) -> Output {
         let mut unit = Unit::default();
         unit.files.clone_from(&program.module.files);
-        Output { unit, whole_program, labels: Vec::new(), last_loc: None }
+        Output {
+            unit,
+            whole_program,
+            labels: vec![None; program.module.symbols.len()],
+            last_loc: None,
+        }
     }
 
     /// A symbol's label. A declaration enters the object only when this is asked for.
     fn label(&mut self, program: &Program, id: SymbolId) -> Label {
-        if self.labels.len() <= id.index() {
-            self.labels.resize(id.index() + 1, None);
-        }
+        let Some(symbol) = program.module.symbols.get(id.index()) else {
+            return self.unit.symbol(program.name(id));
+        };
         *self.labels[id.index()].get_or_insert_with(|| {
-            let label = self.unit.symbol(program.name(id));
-            if let Some(symbol) = program.module.symbols.get(id.index()) {
-                let binding = match symbol.linkage {
-                    Linkage::Private => Binding::Local,
-                    Linkage::Weak | Linkage::LinkOnce => Binding::Weak,
-                    Linkage::External | Linkage::Common | Linkage::AvailableExternally => {
-                        Binding::Global
-                    }
-                };
-                let kind = if symbol.variable().is_some() {
-                    SymbolKind::Data
-                } else {
-                    SymbolKind::Function
-                };
-                // Assembly in this module may define what C only declares.
-                if symbol.is_emitted() || symbol.used || binding == Binding::Weak {
-                    self.unit.declare(label, binding, kind);
+            let label = self.unit.symbol(&symbol.name);
+            let binding = match symbol.linkage {
+                Linkage::Private => Binding::Local,
+                Linkage::Weak | Linkage::LinkOnce => Binding::Weak,
+                Linkage::External | Linkage::Common | Linkage::AvailableExternally => {
+                    Binding::Global
                 }
+            };
+            let kind =
+                if symbol.variable().is_some() { SymbolKind::Data } else { SymbolKind::Function };
+            // Assembly in this module may define what C only declares.
+            if symbol.is_emitted() || symbol.used || binding == Binding::Weak {
+                self.unit.declare(label, binding, kind);
             }
             label
         })

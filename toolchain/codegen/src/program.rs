@@ -19,17 +19,26 @@ struct Facts {
     escapes: bool,
     references: u32,
     near: bool,
-    clobbers: Option<Units>,
     callees: Vec<SymbolId>,
 }
 
+/// What is known before any function is compiled.
+pub struct Survey<'m> {
+    module: &'m Module,
+    goal: Goal,
+    facts: Table<SymbolId, Facts>,
+}
+
+/// The module, as one function sees it.
 pub struct Program<'m> {
     pub module: &'m Module,
     pub goal: Goal,
-    facts: Table<SymbolId, Facts>,
-    /// The helpers called so far. They are numbered after the module's symbols.
-    helpers: Vec<&'static str>,
-    asm_statements: u32,
+    facts: &'m Table<SymbolId, Facts>,
+    /// What a function writes, if it is compiled already.
+    written: &'m dyn Fn(SymbolId) -> Option<Units>,
+    /// The helpers that this function calls. They are numbered after the module's symbols.
+    pub helpers: Vec<&'static str>,
+    asm_statements: usize,
 }
 
 /// Whether a call puts its arguments where the definition looks for them under any convention.
@@ -46,16 +55,24 @@ fn agree(call: &Signature, definition: &Signature) -> bool {
         && shape(call) == shape(definition)
 }
 
-impl<'m> Program<'m> {
-    pub fn new(module: &'m Module, options: &Options) -> Program<'m> {
+impl<'m> Survey<'m> {
+    pub fn new(module: &'m Module, options: &Options) -> Survey<'m> {
         let facts = Table::filled(module.symbols.len(), Facts::default());
-        let mut program =
-            Program { module, goal: options.goal, facts, helpers: Vec::new(), asm_statements: 0 };
-        program.find_references();
+        let mut survey = Survey { module, goal: options.goal, facts };
+        survey.find_references();
         if options.whole_program {
-            program.choose_near_variables();
+            survey.choose_near_variables();
         }
-        program
+        survey
+    }
+
+    pub fn program(&'m self, written: &'m dyn Fn(SymbolId) -> Option<Units>) -> Program<'m> {
+        let Survey { module, goal, ref facts } = *self;
+        Program { module, goal, facts, written, helpers: Vec::new(), asm_statements: 0 }
+    }
+
+    pub fn callees(&self, function: SymbolId) -> &[SymbolId] {
+        &self.facts[function].callees
     }
 
     fn find_references(&mut self) {
@@ -156,7 +173,9 @@ impl<'m> Program<'m> {
         }
         order
     }
+}
 
+impl Program<'_> {
     pub fn convention(&self, function: SymbolId) -> Convention {
         match self.facts.get(function.index()) {
             Some(facts) if !facts.escapes && self.goal != Goal::Debug => Convention::Private,
@@ -166,18 +185,17 @@ impl<'m> Program<'m> {
 
     /// What a call destroys. The callee is `None` if it is not known.
     pub fn clobbers(&self, callee: Option<SymbolId>) -> Units {
-        callee.and_then(|id| self.facts.get(id.index())?.clobbers).unwrap_or(CALLER_SAVED)
-    }
-
-    /// Records what a compiled function writes. Only a private one is sure not to be replaced by the linker,
-    /// and a naked one's assembly does not say.
-    pub fn set_clobbers(&mut self, function: SymbolId, written: Units) {
-        let symbol = &self.module[function];
-        if symbol.linkage == Linkage::Private
-            && symbol.function().is_some_and(|f| !f.attributes.contains(Attributes::NAKED))
-        {
-            self.facts[function].clobbers = Some(written & CALLER_SAVED);
-        }
+        // Only a private function is sure not to be replaced by the linker, and a naked one's assembly does not say.
+        let is_known = |id: &SymbolId| {
+            self.module.symbols.get(id.index()).is_some_and(|symbol| {
+                symbol.linkage == Linkage::Private
+                    && symbol.function().is_some_and(|f| !f.attributes.contains(Attributes::NAKED))
+            })
+        };
+        callee
+            .filter(is_known)
+            .and_then(self.written)
+            .map_or(CALLER_SAVED, |units| units & CALLER_SAVED)
     }
 
     pub fn is_near(&self, symbol: SymbolId) -> bool {
@@ -199,10 +217,10 @@ impl<'m> Program<'m> {
         }
     }
 
-    /// For `%=` in inline assembly.
-    pub fn unique_number(&mut self) -> u32 {
+    /// For `%=` in the inline assembly of `function`.
+    pub fn unique_number(&mut self, function: SymbolId) -> usize {
         self.asm_statements += 1;
-        self.asm_statements
+        self.asm_statements * self.facts.len() + function.index()
     }
 
     pub fn error(&self, loc: Loc, message: impl Into<String>) -> Error {

@@ -25,9 +25,6 @@ pub(crate) enum Scope {
     Program,
 }
 
-/// Passes recurse over expressions and control flow, as deep as the front end's limits allow.
-const STACK_SIZE: usize = 512 << 20;
-
 /// One run of the toolchain.
 pub struct Build<'a> {
     pub(crate) options: &'a Options,
@@ -81,7 +78,7 @@ impl<'a> Build<'a> {
     ) -> Result<T> {
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new()
-                .stack_size(STACK_SIZE)
+                .stack_size(ir::bottom_up::STACK_BYTES)
                 .spawn_scoped(scope, || work(self));
             let thread = thread
                 .map_err(|error| Error::new(format!("cannot start the compiler: {error}")))?;

@@ -5,6 +5,7 @@
 //! aggregates live in memory. Operations mean what they mean in LLVM, whose text form is ours.
 
 pub mod binary;
+pub mod bottom_up;
 mod builder;
 mod cfg;
 mod dominators;

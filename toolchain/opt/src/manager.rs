@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 
-use sd8516_ir::{Attributes, Function, Module, SymbolId, Table, llvm, verify, verify_function};
+use sd8516_ir::bottom_up::{self, Earlier};
+use sd8516_ir::{
+    Attributes, Call, Function, Module, SymbolId, Table, llvm, verify, verify_function,
+};
 
 use crate::analysis::calls::CallGraph;
 use crate::analysis::globals::{self, Usage};
@@ -23,12 +26,38 @@ pub enum Step {
     Tidy,
 }
 
-/// What a function pass knows of the rest of the module. There, its own function has no body.
+/// What a function pass knows of the rest of the module.
 pub struct Context<'a> {
+    /// Its functions are as they were before this round. See [`Context::function`].
     pub module: &'a Module,
     pub id: SymbolId,
     pub level: Level,
     pub facts: &'a Facts,
+    /// What inlining has copied to make this function, in this round.
+    pub values_copied: Cell<usize>,
+    earlier: Earlier<'a, Result<Visited, String>>,
+}
+
+impl<'a> Context<'a> {
+    /// Another function, after its turn in this round if that comes first.
+    pub fn function(&self, id: SymbolId) -> Option<&'a Function> {
+        let before = || self.module[id].function().filter(|_| id != self.id);
+        self.visited(id).and_then(|visited| visited.function.as_ref()).or_else(before)
+    }
+
+    pub fn values_copied_into(&self, id: SymbolId) -> usize {
+        self.visited(id).map_or(0, |visited| visited.values_copied)
+    }
+
+    /// What is known of the function that a call reaches.
+    pub fn callee_attributes(&self, function: &Function, call: &Call) -> Attributes {
+        let callee = function.as_symbol(call.callee).and_then(|id| self.function(id));
+        callee.map_or(Attributes::empty(), |callee| callee.attributes)
+    }
+
+    fn visited(&self, id: SymbolId) -> Option<&'a Visited> {
+        self.earlier.get(id)?.as_ref().ok()
+    }
 }
 
 /// Gathered before each round over the functions.
@@ -36,8 +65,15 @@ pub struct Facts {
     pub calls: CallGraph,
     pub usage: Table<SymbolId, Usage>,
     pub has_interrupts: bool,
-    /// How many more instructions inlining may copy.
-    pub inlining_budget: Cell<usize>,
+}
+
+/// What one round has made of a function.
+struct Visited {
+    /// `None` if there was nothing to do.
+    function: Option<Function>,
+    is_tidy: bool,
+    values_copied: usize,
+    dumps: String,
 }
 
 /// Which functions have changed since they were last tidied, by name: symbols get renumbered.
@@ -117,38 +153,39 @@ impl Manager<'_> {
         steps: &[Step],
         if_untidy: &[Step],
     ) -> Result<(), String> {
-        let size: usize = module.bodies().map(|(_, function)| function.values.len()).sum();
         let facts = Facts {
             calls: CallGraph::new(module),
             usage: globals::usage(module),
             has_interrupts: module
                 .bodies()
                 .any(|(_, function)| function.attributes.contains(Attributes::INTERRUPT)),
-            inlining_budget: Cell::new(20_000 + 8 * size),
         };
-        for &id in &facts.calls.bottom_up {
-            let Some(mut function) = module[id].function_mut().map(std::mem::take) else {
-                continue;
-            };
-            let context = Context { module, id, level: self.options.level, facts: &facts };
+        let (functions, level) = (&facts.calls.bottom_up, self.options.level);
+        let callees = |id| &facts.calls.callees[id][..];
+        let visits = bottom_up::map(module, functions, callees, |id, earlier| {
+            let values_copied = Cell::new(0);
+            let context = Context { module, id, level, facts: &facts, values_copied, earlier };
+            let mut visit = Visit { options: self.options, context, dumps: String::new() };
             let mut is_tidy = self.untidy.tidy.contains(&module[id].name);
-            let outcome =
-                self.steps(&mut function, &context, steps, &mut is_tidy).and_then(|changed| {
-                    Ok(self.steps(
-                        &mut function,
-                        &context,
-                        if is_tidy { &[] } else { if_untidy },
-                        &mut is_tidy,
-                    )? || changed)
-                });
-            if outcome == Ok(true) {
-                function.compact();
+            let has_work = !is_tidy || steps.iter().any(|step| !matches!(step, Step::Tidy));
+            let mut function = module[id].function().filter(|_| has_work).cloned();
+            if let Some(function) = &mut function {
+                let changed = visit.steps(function, steps, &mut is_tidy)?;
+                if visit.steps(function, if is_tidy { &[] } else { if_untidy }, &mut is_tidy)?
+                    || changed
+                {
+                    function.compact();
+                }
             }
-            module[id]
-                .function_mut()
-                .into_iter()
-                .for_each(|place| *place = std::mem::take(&mut function));
-            outcome?;
+            let values_copied = visit.context.values_copied.get();
+            Ok(Visited { function, is_tidy, values_copied, dumps: visit.dumps })
+        });
+        for (&id, visited) in functions.iter().zip(visits) {
+            let Visited { function, is_tidy, dumps, .. } = visited?;
+            if let (Some(place), Some(function)) = (module[id].function_mut(), function) {
+                *place = function;
+            }
+            self.dumps += &dumps;
             match is_tidy {
                 true => _ = self.untidy.tidy.insert(module[id].name.clone()),
                 false => self.untidy.mark(&module[id].name),
@@ -156,18 +193,26 @@ impl Manager<'_> {
         }
         Ok(())
     }
+}
 
+/// One function's turn in a round.
+struct Visit<'a> {
+    options: &'a Options,
+    context: Context<'a>,
+    dumps: String,
+}
+
+impl Visit<'_> {
     fn steps(
         &mut self,
         function: &mut Function,
-        context: &Context,
         steps: &[Step],
         is_tidy: &mut bool,
     ) -> Result<bool, String> {
         let mut changed = false;
         for &step in steps {
             if let Step::Function(name, pass) = step {
-                if self.function_pass(function, context, name, pass)? {
+                if self.function_pass(function, name, pass)? {
                     (changed, *is_tidy) = (true, false);
                 }
             } else if !std::mem::replace(is_tidy, true) {
@@ -183,7 +228,7 @@ impl Manager<'_> {
                         )
                     };
                     let before = shape(function);
-                    changed |= self.steps(function, context, pipeline::TIDY, &mut false)?;
+                    changed |= self.steps(function, pipeline::TIDY, &mut false)?;
                     if shape(function) == before {
                         break;
                     }
@@ -196,10 +241,10 @@ impl Manager<'_> {
     fn function_pass(
         &mut self,
         function: &mut Function,
-        context: &Context,
         name: &str,
         pass: FunctionPass,
     ) -> Result<bool, String> {
+        let context = &self.context;
         if is_listed(&self.options.disabled, name) || !pass(function, context) {
             return Ok(false);
         }

@@ -1,6 +1,6 @@
 //! Finished code: real instructions in blocks whose order and jumps are still open.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use sd8516_ir::{Loc, SymbolId};
 use sd8516_isa::{Condition, Instruction, Op, Operand, Reg, Role, Status};
@@ -38,7 +38,7 @@ pub struct Step {
     /// Added to the constant or displacement of the operand with the same number.
     pub symbols: [Option<SymbolId>; 3],
     /// Inline assembly, which stands in place of the instruction.
-    pub text: Option<Rc<str>>,
+    pub text: Option<Arc<str>>,
     pub reads: Resources,
     pub writes: Resources,
     pub loc: Loc,

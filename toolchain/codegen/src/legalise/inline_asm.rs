@@ -298,7 +298,7 @@ impl Legaliser<'_, '_> {
         outputs: usize,
     ) -> Result<Vec<AsmPiece>, String> {
         let text = |text: &str| AsmPiece::Text(text.into());
-        let unique = self.program.unique_number();
+        let unique = self.program.unique_number(self.symbol);
         let mut pieces = Vec::new();
         let mut rest = template;
         while let Some((before, after)) = rest.split_once('%') {

@@ -7,7 +7,6 @@ use sd8516_ir::{
     Value,
 };
 
-use super::calls::callee_attributes;
 use crate::manager::Context;
 
 /// For each pointer, the value that it is some offset from.
@@ -333,7 +332,7 @@ impl<'a> Aliases<'a> {
                 ref args,
             ) => Extent::Only(self.location(function, args[0], None)),
             Inst::Intrinsic(Intrinsic::StackRestore, _) => Extent::Exposed,
-            Inst::Call(ref call) => match callee_attributes(self.context.module, function, call) {
+            Inst::Call(ref call) => match self.context.callee_attributes(function, call) {
                 attributes if attributes.contains(Attributes::RETURNS_TWICE) => Extent::Everything,
                 attributes
                     if attributes.contains(Attributes::NO_WRITES)
@@ -363,7 +362,7 @@ impl<'a> Aliases<'a> {
             {
                 Extent::Everything
             }
-            Inst::Call(ref call) => match callee_attributes(self.context.module, function, call) {
+            Inst::Call(ref call) => match self.context.callee_attributes(function, call) {
                 attributes if attributes.contains(Attributes::RETURNS_TWICE) => Extent::Everything,
                 attributes if attributes.contains(Attributes::NO_READS | Attributes::NO_WRITES) => {
                     Extent::Nothing

@@ -5,6 +5,7 @@ use sd8516_ir::{Attributes, Call, Function, Inst, Linkage, Module, SymbolId, Tab
 pub struct CallGraph {
     /// The functions with bodies, each after those that it calls, as far as recursion allows.
     pub bottom_up: Vec<SymbolId>,
+    pub callees: Table<SymbolId, Vec<SymbolId>>,
     /// How many places call each function directly.
     pub call_sites: Table<SymbolId, u32>,
     /// Whether anything but those calls can reach a function.
@@ -18,6 +19,7 @@ impl CallGraph {
         let count = module.symbols.len();
         let mut graph = CallGraph {
             bottom_up: Vec::new(),
+            callees: Table::default(),
             call_sites: Table::filled(count, 0),
             is_exposed: roots(module),
             is_recursive: Table::filled(count, false),
@@ -36,7 +38,7 @@ impl CallGraph {
                 symbol.linkage != Linkage::Private || references[id] != graph.call_sites[id];
         }
         graph.find_cycles(module, &callees);
-        graph
+        CallGraph { callees, ..graph }
     }
 
     /// Tarjan's algorithm, with its own stack.
@@ -99,14 +101,7 @@ pub fn direct_calls(function: &Function) -> impl Iterator<Item = (SymbolId, &Cal
     })
 }
 
-/// What is known of the function that a call reaches.
-pub fn callee_attributes(module: &Module, function: &Function, call: &Call) -> Attributes {
-    let callee = function.as_symbol(call.callee).and_then(|id| module[id].function());
-    callee.map_or(Attributes::empty(), |callee| callee.attributes)
-}
-
 pub fn calls_setjmp(module: &Module, function: &Function) -> bool {
-    direct_calls(function).any(|(_, call)| {
-        callee_attributes(module, function, call).contains(Attributes::RETURNS_TWICE)
-    })
+    let mut callees = direct_calls(function).filter_map(|(id, _)| module[id].function());
+    callees.any(|callee| callee.attributes.contains(Attributes::RETURNS_TWICE))
 }

@@ -8,7 +8,6 @@ use sd8516_ir::{Attributes, BinaryOp, Block, Flags, Function, Inst, Value};
 use super::{Nest, Shape};
 use crate::Level;
 use crate::analysis::alias::{Aliases, Extent};
-use crate::analysis::calls::callee_attributes;
 use crate::analysis::cost;
 use crate::manager::Context;
 use crate::scalar::dead_code::must_run;
@@ -98,7 +97,8 @@ fn choose(
                 }
                 Inst::Call(ref call) if is_sure_to_run && !must_run(function, context, value) => {
                     writes.is_empty()
-                        || (callee_attributes(context.module, function, call)
+                        || (context
+                            .callee_attributes(function, call)
                             .contains(Attributes::NO_READS)
                             && aliases.reads(function, value) == Extent::Nothing)
                 }

@@ -3,7 +3,6 @@
 use sd8516_ir::{Attributes, Cfg, Flags, Function, Inst, Linkage, Passing, Table, Terminator};
 
 use crate::analysis::alias::{Aliases, Extent, Object};
-use crate::analysis::calls::callee_attributes;
 use crate::manager::Context;
 
 /// Never reports a change, since the body stays as it is.
@@ -21,7 +20,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     }
     let is_quiet = |value| match function.inst(value) {
         Inst::Call(call) => {
-            callee_attributes(context.module, function, call).contains(Attributes::NO_WRITES)
+            context.callee_attributes(function, call).contains(Attributes::NO_WRITES)
         }
         _ => !function[value].flags.contains(Flags::VOLATILE),
     };

@@ -24,6 +24,10 @@ const FOR_EACH_CONSTANT: usize = 8;
 const LARGE_CALLER: usize = 6000;
 /// Nested `always_inline` calls can double a function at each level, so even they stop here.
 const LARGEST_CALLER: usize = 200_000;
+/// A long chain of functions with one caller each would be copied again at every link, so it is cut where its values
+/// have been copied this often, beyond some to spare.
+const COPIES_OF_A_VALUE: usize = 8;
+const SPARE_COPIES: usize = 10_000;
 /// A recursive function takes on no more stack than this from one callee.
 const MAX_RECURSIVE_FRAME: u32 = 32;
 
@@ -38,7 +42,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     for block in original_blocks {
         let (data, mut current) = (std::mem::take(&mut function[block]), block);
         for value in data.insts {
-            match chosen.remove(&value).and_then(|id| Some((id, context.module[id].function()?))) {
+            match chosen.remove(&value).and_then(|id| Some((id, context.function(id)?))) {
                 Some((id, callee)) => {
                     let result;
                     (current, result) =
@@ -94,16 +98,15 @@ fn summarise(callee: &Function, context: &Context) -> Option<Summary> {
 
 fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> {
     let (mut chosen, mut summaries, mut loops) = (FxHashMap::default(), FxHashMap::default(), None);
-    let (graph, budget) = (&context.facts.calls, &context.facts.inlining_budget);
+    let graph = &context.facts.calls;
     let mut size = function.values.len();
     for (block, data) in
         function.blocks.entries().filter(|_| !function.attributes.contains(Attributes::NAKED))
     {
         for &value in &data.insts {
             let Inst::Call(call) = function.inst(value) else { continue };
-            let Some((id, callee)) = function
-                .as_symbol(call.callee)
-                .and_then(|id| Some((id, context.module[id].function()?)))
+            let Some((id, callee)) =
+                function.as_symbol(call.callee).and_then(|id| Some((id, context.function(id)?)))
             else {
                 continue;
             };
@@ -150,9 +153,12 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
                 || (fits
                     && (is_only_call
                         || (summary.can_copy && !graph.is_recursive[id] && { is_small }())));
-            let left = budget.get().checked_sub(callee.values.len());
-            if is_wanted && if is_forced { size < LARGEST_CALLER } else { left.is_some() } {
-                budget.set(left.unwrap_or(0));
+            let inherited = if is_only_call { context.values_copied_into(id) } else { 0 };
+            let copied = context.values_copied.get() + inherited + callee.values.len();
+            let is_affordable =
+                copied <= SPARE_COPIES + COPIES_OF_A_VALUE * (size + callee.values.len());
+            if is_wanted && if is_forced { size < LARGEST_CALLER } else { is_affordable } {
+                context.values_copied.set(copied);
                 size += callee.values.len();
                 chosen.insert(value, id);
             }

@@ -2,7 +2,6 @@
 
 use sd8516_ir::{Attributes, Function, Inst, Passing, Table, Value};
 
-use crate::analysis::calls::callee_attributes;
 use crate::manager::Context;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -33,7 +32,7 @@ pub fn must_run(function: &Function, context: &Context, value: Value) -> bool {
     match function.inst(value) {
         // Even a `pure` function writes its struct result.
         Inst::Call(call) => {
-            !callee_attributes(context.module, function, call).contains(Attributes::NO_WRITES)
+            !context.callee_attributes(function, call).contains(Attributes::NO_WRITES)
                 || call
                     .signature
                     .params

@@ -6,7 +6,6 @@ use sd8516_ir::{
 };
 
 use super::Simplifier;
-use crate::analysis::calls::callee_attributes;
 use crate::edit::repeated;
 use crate::scalar::promote::MAX_BLOCK_BYTES;
 
@@ -109,8 +108,9 @@ impl Simplifier<'_> {
 
     pub(super) fn never_returns(&self, value: Value) -> bool {
         match self.function.inst(value) {
-            Inst::Call(call) => callee_attributes(self.context.module, self.function, call)
-                .contains(Attributes::NO_RETURN),
+            Inst::Call(call) => {
+                self.context.callee_attributes(self.function, call).contains(Attributes::NO_RETURN)
+            }
             inst => matches!(inst, Inst::Intrinsic(Intrinsic::Trap, _)),
         }
     }
