@@ -9,7 +9,7 @@ use sd8516_driver::{Build, Options};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Each entry of these folders is a program: one source file, or a folder of them.
+/// Each entry of these folders is a program: one source file, or a project folder.
 const COLLECTIONS: [&str; 2] = ["games", "demos"];
 
 fn main() -> Result<()> {
@@ -22,24 +22,20 @@ fn main() -> Result<()> {
     let mut table = String::new();
     for collection in COLLECTIONS {
         println!("cargo::rerun-if-changed={collection}");
-        for path in entries(collection.as_ref())? {
+        for path in programs_in(collection.as_ref())? {
             let name = path.file_stem().unwrap_or_default().display();
-            let sources = if path.is_dir() { entries(&path)? } else { vec![path.clone()] };
-            let sources: Vec<_> = sources.into_iter().filter(|file| is_source(file)).collect();
-            if !sources.is_empty() {
-                let file = out.join(format!("{name}.program"));
-                fs::write(&file, build(&sources)?.to_bytes()?)?;
-                table +=
-                    &format!("Bundled {{ name: {name:?}, bytes: include_bytes!({file:?}) }},\n");
-            }
+            let file = out.join(format!("{name}.program"));
+            fs::write(&file, build(std::slice::from_ref(&path))?.to_bytes()?)?;
+            table += &format!("Bundled {{ name: {name:?}, bytes: include_bytes!({file:?}) }},\n");
         }
     }
     Ok(fs::write(out.join("programs.rs"), format!("&[{table}]"))?)
 }
 
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+fn programs_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<_> =
         folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    paths.retain(|path| is_source(path) || path.is_dir());
     paths.sort();
     Ok(paths)
 }

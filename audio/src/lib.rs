@@ -18,6 +18,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use mixer::Mixer;
+pub use mml::{Mistake, TEXT_LIMIT as MML_TEXT_LIMIT, check as check_mml};
 use player::Player;
 use registers::*;
 use sample::Channel;

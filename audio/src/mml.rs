@@ -6,7 +6,7 @@ use crate::voice::{HERTZ_PER_STEP, Settings, Waveform};
 use crate::{SECOND, Ticks};
 
 /// The longest text, in bytes.
-const TEXT_LIMIT: usize = 32_768;
+pub const TEXT_LIMIT: usize = 32_768;
 /// The most commands and slide steps in a piece, with its repeats written out.
 const WORK_LIMIT: usize = 65_536;
 /// A slide changes pitch this often, in seconds.
@@ -34,12 +34,32 @@ pub fn parse(text: &[u8], voices: usize) -> Result<Vec<Part>> {
     if length > TEXT_LIMIT {
         return Err(TEXT_LIMIT);
     }
-    let mut reader = Reader { text: &text[..length], offset: 0, work: 0 };
+    read_parts(&mut Reader { text: &text[..length], offset: 0, work: 0 }, voices)
+}
+
+/// Where the player would refuse a text.
+pub struct Mistake {
+    pub offset: usize,
+    /// It passes a limit there, and is not misspelled.
+    pub is_too_long: bool,
+}
+
+/// What the player would say to `text` as music for all the voices.
+pub fn check(text: &[u8]) -> Option<Mistake> {
+    if text.len() > TEXT_LIMIT {
+        return Some(Mistake { offset: TEXT_LIMIT, is_too_long: true });
+    }
+    let mut reader = Reader { text, offset: 0, work: 0 };
+    let offset = read_parts(&mut reader, crate::VOICE_COUNT).err()?;
+    Some(Mistake { offset, is_too_long: reader.work > WORK_LIMIT })
+}
+
+fn read_parts(reader: &mut Reader, voices: usize) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     let mut tempo = 120;
     loop {
         let mut performer = Performer::new(tempo);
-        performer.perform(&mut reader)?;
+        performer.perform(reader)?;
         tempo = performer.opening_tempo.unwrap_or(performer.tempo);
         parts.push(performer.finish());
         if !reader.eat(b';') || reader.peek().is_none() {

@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use sd8516_driver::Build;
 use sd8516_object::Program;
 
 use super::{Options, tell};
-
-/// The files of a folder that are built.
-const SOURCE_EXTENSIONS: [&str; 5] = ["c", "sda", "asm", "s", "ll"];
 
 pub struct Guest {
     /// `None` leaves the machine to its monitor.
@@ -45,42 +42,20 @@ impl Guest {
             return Ok(built_in(&name.to_lowercase(), Some(program)));
         }
 
-        let mut files = Vec::new();
-        for path in &options.files {
-            files.extend(if path.is_dir() { sources_in(path)? } else { vec![path.clone()] });
-        }
         flags.ram = Some(options.config().ram);
         let mut build = Build::new(&flags, crate::RUNTIME);
-        let program = build.program(&files);
+        let program = build.program(&options.files);
         tell(&build.take_messages());
         let program = program?;
-        files.extend(build.dependencies().iter().cloned());
+        let sources = build.dependencies().to_vec();
 
         // Two programs may both be main.c, so the disk's name has the whole path in it.
         let path = first.canonicalize().unwrap_or_else(|_| first.clone());
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let disk_name =
             format!("{name}-{:08x}", crc32fast::hash(path.as_os_str().as_encoded_bytes()));
-        Ok(Self { program: Some(program), name, disk_name, sources: files })
+        Ok(Self { program: Some(program), name, disk_name, sources })
     }
-}
-
-fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut sources = Vec::new();
-    for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
-        let entry = entry?;
-        let path = entry.path();
-        let extension = path.extension().unwrap_or_default();
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !hidden && SOURCE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            sources.push(path);
-        }
-    }
-    if sources.is_empty() {
-        bail!("{} holds no C, assembly or IR files", folder.display());
-    }
-    sources.sort();
-    Ok(sources)
 }
 
 pub fn bundled_names() -> Vec<String> {

@@ -115,3 +115,23 @@ section! { PPU "PPU"
     /// The size of a map record.
     Ours MAP_SIZE: u32 = 16, Value;
 }
+
+/// The first colours at power-on: in the order that PC text modes made familiar, but softer.
+pub const NAMED_COLOURS: [u32; 16] = [
+    0x000000, // black
+    0x1F3A93, // blue
+    0x1E8A3C, // green
+    0x1B9AA6, // cyan
+    0xB0282E, // red
+    0x8C3AA8, // purple
+    0xA8622A, // brown
+    0xB4B8BE, // light grey
+    0x50545C, // dark grey
+    0x5B8CFF, // light blue
+    0x6EE060, // light green
+    0x74E8F0, // light cyan
+    0xFF6458, // light red
+    0xFF86D0, // pink
+    0xFFE04A, // yellow
+    0xFFFFFF, // white
+];

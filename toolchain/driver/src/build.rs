@@ -95,7 +95,7 @@ impl<'a> Build<'a> {
         input.read()
     }
 
-    fn add_source(&mut self, name: String, text: Vec<u8>) -> Result<FileId> {
+    pub(crate) fn add_source(&mut self, name: String, text: Vec<u8>) -> Result<FileId> {
         // Half is left for headers.
         if text.len() > self.map.room() / 2 {
             return self

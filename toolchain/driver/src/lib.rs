@@ -3,12 +3,15 @@
 //! [`Build`] works in memory, for `sd8516 run` and for build scripts. [`run_tool`] adds the output files of
 //! `cc`, `as`, `ld` and `llc`. The C library comes in as a [`Runtime`], because this crate builds it.
 
+mod assets;
 mod build;
 mod commands;
 mod depend;
+mod editor;
 mod files;
 mod flags;
 mod float_formats;
+mod folder;
 mod input;
 mod library;
 mod messages;
@@ -18,7 +21,9 @@ mod program;
 mod tool;
 
 pub use build::Build;
+pub use editor::{EDITOR_FLAGS_FILE, EDITOR_FOLDER, editor_flags};
 pub use files::{same_file, write_output, write_output_from};
+pub use folder::Folder;
 pub use input::is_input_name;
 pub use options::{Flavour, Options, parse_size};
 pub use sd8516_object as object;

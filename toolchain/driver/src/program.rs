@@ -14,6 +14,8 @@ use crate::{Build, Error, Result, library};
 use sd8516_opt::{self as opt, Level};
 
 const MAIN: &str = "main";
+/// The name of the C that describes the assets.
+const ASSET_RECORDS: &str = "<built-in>/assets.c";
 
 /// `-l` names that the built-in library stands for.
 const BUILT_IN_LIBRARIES: [&str; 4] = ["c", "m", "gcc", "sd8516"];
@@ -56,7 +58,7 @@ struct Parts {
 type Joined = (ir::Module, Level);
 
 impl Build<'_> {
-    /// Builds a program from sources, objects and archives, or reads one that is already linked.
+    /// Builds a program from sources, assets, folders of them, objects and archives, or reads one that is already linked.
     pub fn program(&mut self, paths: &[PathBuf]) -> Result<Program> {
         let language = self.options.language;
         let inputs: Vec<_> =
@@ -76,7 +78,8 @@ impl Build<'_> {
     pub(crate) fn program_from(&mut self, inputs: &[Input]) -> Result<Program> {
         let mut parts = Parts::default();
         let mut failures = String::new();
-        for input in inputs {
+        let (inputs, assets) = self.take_assets(inputs)?;
+        for input in &inputs {
             let added = match self.read(input) {
                 Ok(file) if file.kind == Kind::Binary(FileKind::Program) && inputs.len() == 1 => {
                     return Program::from_bytes(&file.bytes)
@@ -90,6 +93,13 @@ impl Build<'_> {
             }
         }
         if failures.is_empty() {
+            if let Some(assets) = assets {
+                self.add_file(
+                    Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?,
+                    &mut parts,
+                )?;
+                parts.objects.push(Module::new("the assets", assets.object));
+            }
             self.link_parts(parts)
         } else {
             Err(Error(failures + &self.take_messages()))

@@ -115,9 +115,10 @@ impl Options {
 
     fn check_inputs(&self) -> Result<()> {
         let one_file_each = matches!(self.stage, Stage::Assembly | Stage::Object);
+        let sources = self.inputs.iter().filter(|input| !input.is_only_assets());
         Err(Error::new(if self.inputs.is_empty() {
             "no input files"
-        } else if one_file_each && self.output.is_some() && self.inputs.len() > 1 {
+        } else if one_file_each && self.output.is_some() && sources.count() > 1 {
             "-o names one file, but each input makes its own"
         } else if self.emit_llvm && self.stage > Stage::Assembly {
             "-emit-llvm needs -S: IR is written as text"
@@ -178,7 +179,7 @@ impl Build<'_> {
     fn each(&mut self, outputs: &mut Outputs) -> Result<()> {
         let options = self.options;
         let mut failures = String::new();
-        for input in &options.inputs {
+        for input in &self.take_assets(&options.inputs)?.0 {
             let first_read = self.dependencies.len();
             let path = options.output_for(input);
             match self.translate(input) {

@@ -1,4 +1,4 @@
-/* Images, sprites and tile maps. */
+/* Images and sprites. */
 #include "state.h"
 #include <stdlib.h>
 #include <string.h>
@@ -7,10 +7,10 @@ _Static_assert(sizeof(Sprite) == VC3_SPRITE_SIZE && sizeof(TileMap) == VC3_MAP_S
                "the PPU reads these records");
 
 /* A game cannot go on without its pictures. */
-static void *new_pixels(size_t size) {
+void *__new_pixels(size_t size) {
     void *pixels = calloc(size, 1);
     if (!pixels && size) {
-        for (const char *message = "no memory is left for an image\n"; *message; message++)
+        for (const char *message = "no memory is left for an image or a map\n"; *message; message++)
             VC3_CONSOLE_ERROR = *message;
         abort();
     }
@@ -18,7 +18,7 @@ static void *new_pixels(size_t size) {
 }
 
 Image image_from_art(int width, int height, const char *art) {
-    uint8_t *pixels = new_pixels(strlen(art));
+    uint8_t *pixels = __new_pixels(strlen(art));
     for (uint8_t *pixel = pixels; *art; art++, pixel++) {
         if (*art >= '0' && *art <= '9')
             *pixel = *art - '0';
@@ -36,7 +36,7 @@ Image image_of_screen(void) {
 Image image_layer(int height) {
     Image layer = image_of_screen();
     layer.height = height;
-    layer.pixels = new_pixels((size_t)screen_stride() * height);
+    layer.pixels = __new_pixels((size_t)screen_stride() * height);
     return layer;
 }
 
@@ -54,26 +54,16 @@ void draw_into(const Image *layer) {
     }
 }
 
-/* The bytes that hold a row of `pixels`. */
-static unsigned row_bytes(const Image *image, unsigned pixels) {
-    if (image->flags & DRAW_4_BIT)
-        return (pixels + 1) / 2;
-    return image->flags & DRAW_1_BIT ? (pixels + 7) / 8 : pixels;
-}
-
 void draw_image(const Image *image, int frame, int x, int y, int flags) {
-    const uint8_t *pixels = image->pixels;
-    if (frame)
-        pixels += (uint32_t)row_bytes(image, image->width) * (unsigned)(frame * image->height);
-    blit(x - __camera_x, y - __camera_y, image->width, image->height, pixels, image->colour,
-         image->flags | flags, 0);
+    blit(x - __camera_x, y - __camera_y, image->width, image->height, frame_pixels(image, frame),
+         image->colour, image->flags | flags, 0);
 }
 
 void draw_image_part(const Image *image, int left, int top, int width, int height, int x, int y,
                      int flags) {
-    unsigned stride = row_bytes(image, image->width);
+    unsigned stride = row_bytes(image->flags, image->width);
     const uint8_t *pixels = image->pixels;
-    pixels += (uint32_t)stride * (unsigned)top + row_bytes(image, left);
+    pixels += (uint32_t)stride * (unsigned)top + row_bytes(image->flags, left);
     blit(x - __camera_x, y - __camera_y, width, height, pixels, image->colour,
          image->flags | flags, stride);
 }
@@ -82,12 +72,5 @@ void draw_sprites(const Sprite *sprites, int count) {
     __asm__ volatile("PSPRITES"
                      : "+{AB}"(sprites), "+{C}"(count)
                      : "{X}"(-__camera_x), "{Y}"(-__camera_y)
-                     : "memory");
-}
-
-void draw_map(const TileMap *map, int x, int y) {
-    __asm__ volatile("PMAP"
-                     :
-                     : "{AB}"(map), "{X}"(__camera_x - x), "{Y}"(__camera_y - y)
                      : "memory");
 }

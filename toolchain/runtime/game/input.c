@@ -9,6 +9,12 @@ bool button_pressed(int pad, unsigned buttons) {
     return pad_buttons(pad) & ~__earlier_input.pads[pad != 0] & buttons;
 }
 
+bool button_repeated(int pad, unsigned buttons) {
+    unsigned frames = __earlier_input.frames_held[pad != 0];
+    return button_pressed(pad, buttons) ||
+           (button_held(pad, buttons) && frames >= 15 && frames % 4 == 3);
+}
+
 static bool key_bit(const volatile uint8_t *keys, uint8_t key) {
     return keys[key / 8] >> key % 8 & 1;
 }

@@ -54,6 +54,12 @@ int fixed_to_int(Fixed number) { return number >> 16; }
 Fixed fixed_mul(Fixed a, Fixed b) { return (int64_t)a * b >> 16; }
 Fixed fixed_div(Fixed a, Fixed b) { return (int64_t)a * 65536 / b; }
 
+bool rects_overlap(int x0, int y0, int width0, int height0, int x1, int y1, int width1,
+                   int height1) {
+    return x0 < x1 + width1 && x1 < x0 + width0 && y0 < y1 + height1 && y1 < y0 + height0 &&
+           width0 > 0 && height0 > 0 && width1 > 0 && height1 > 0;
+}
+
 static uint32_t random_state;
 
 void random_seed(uint32_t seed) { random_state = seed * 0x9E3779B9; }

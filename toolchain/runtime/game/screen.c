@@ -26,9 +26,16 @@ void screen_scroll(int x, int y) {
     VC3_VIDEO_SCROLL_Y = y;
 }
 
+static void remember_pad(int pad, unsigned buttons) {
+    if (buttons & ~__earlier_input.pads[pad])
+        __earlier_input.frames_held[pad] = 0;
+    __earlier_input.frames_held[pad]++;
+    __earlier_input.pads[pad] = buttons;
+}
+
 void frame_wait(void) {
-    __earlier_input.pads[0] = VC3_PAD0;
-    __earlier_input.pads[1] = VC3_PAD1;
+    remember_pad(0, VC3_PAD0);
+    remember_pad(1, VC3_PAD1);
     __earlier_input.mouse = VC3_MOUSE_BUTTONS;
     memcpy(__earlier_input.keys, (const void *)VC3_KEYS_HELD, sizeof __earlier_input.keys);
 
@@ -65,6 +72,12 @@ uint32_t palette_get(int colour) {
 void palette_load(int first, const uint32_t *rgb, int count) {
     for (int i = 0; i < count; i++)
         palette_set(first + i, rgb[i]);
+}
+
+void palette_fade(const uint32_t *rgb, int count, uint32_t to, int amount) {
+    amount = amount < 0 ? 0 : amount > 256 ? 256 : amount;
+    for (int i = 0; i < count; i++)
+        palette_set(i, rgb_mix(rgb[i], to, amount));
 }
 
 uint32_t rgb_mix(uint32_t from, uint32_t to, int amount) {

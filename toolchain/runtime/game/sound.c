@@ -57,6 +57,10 @@ void sample_play(int channel, const int16_t *samples, uint32_t count, unsigned r
     registers[VC3_SAMPLE_CONTROL] = loop ? VC3_SOUND_LOOP : VC3_SOUND_PLAY;
 }
 
+void sound_play(int channel, const Sound *sound, int volume, bool loop) {
+    sample_play(channel, sound->samples, sound->count, sound->rate, volume, loop);
+}
+
 void sample_stop(int channel) { channel_registers(channel)[VC3_SAMPLE_CONTROL] = VC3_SOUND_STOP; }
 
 bool sample_playing(int channel) { return channel_registers(channel)[VC3_SAMPLE_CONTROL]; }

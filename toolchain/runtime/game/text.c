@@ -5,8 +5,44 @@
 
 enum { GLYPH = 8 };
 
-static const uint8_t *glyph_of(char character) {
-    return (const uint8_t *)VC3_FONT + (uint8_t)character * GLYPH;
+static const Font machine_font = {GLYPH, GLYPH, 0, 256, (const uint8_t *)VC3_FONT};
+static const Font *font = &machine_font;
+static unsigned glyph_size = GLYPH;
+
+void draw_font(const Font *chosen) {
+    font = chosen ? chosen : &machine_font;
+    glyph_size = row_bytes(DRAW_1_BIT, font->width) * font->height;
+}
+
+void font_install(const Font *source) {
+    if (source->width > GLYPH || source->height > GLYPH)
+        return;
+    uint8_t *glyph = (uint8_t *)VC3_FONT + source->first * GLYPH;
+    const uint8_t *rows = source->glyphs;
+    for (int i = 0; i < source->count; i++)
+        for (int row = 0; row < GLYPH; row++)
+            *glyph++ = row < source->height ? *rows++ : 0;
+}
+
+/* NULL if the font lacks it. */
+static const uint8_t *glyph_of(uint8_t character) {
+    unsigned index = character - font->first;
+    return index < (unsigned)font->count ? font->glyphs + (uint32_t)index * glyph_size : NULL;
+}
+
+static int advance_of(uint8_t character) {
+    unsigned index = character - font->first;
+    return font->advances && index < (unsigned)font->count ? font->advances[index] : font->width;
+}
+
+int text_width(const char *text) {
+    int longest = 0;
+    for (int width = 0; *text; text++) {
+        width = *text == '\n' ? 0 : width + advance_of(*text);
+        if (width > longest)
+            longest = width;
+    }
+    return longest;
 }
 
 void draw_text(int x, int y, const char *text, int colour) {
@@ -15,20 +51,29 @@ void draw_text(int x, int y, const char *text, int colour) {
     for (x = left; *text; text++) {
         if (*text == '\n') {
             x = left;
-            y += GLYPH;
-        } else {
-            blit(x, y, GLYPH, GLYPH, glyph_of(*text), colour, DRAW_1_BIT, 0);
+            y += font->height;
+        } else if (font == &machine_font) {
+            /* The usual case, with nothing to look up. */
+            blit(x, y, GLYPH, GLYPH, machine_font.glyphs + (uint8_t)*text * GLYPH, colour,
+                 DRAW_1_BIT, 0);
             x += GLYPH;
+        } else {
+            const uint8_t *glyph = glyph_of(*text);
+            if (glyph)
+                blit(x, y, font->width, font->height, glyph, colour, DRAW_1_BIT, 0);
+            x += advance_of(*text);
         }
     }
 }
 
 static void draw_large_glyph(int left, int y, const uint8_t *glyph, int colour, int scale) {
-    for (int row = 0; row < GLYPH; row++, y += scale) {
-        int x = left;
-        for (uint8_t bits = glyph[row]; bits; bits <<= 1, x += scale)
-            if (bits & 0x80)
-                fill_rect(x, y, scale, scale, colour);
+    for (int row = font->height; row > 0; row--, y += scale) {
+        for (int column = 0; column < font->width; column += 8) {
+            int x = left + column * scale;
+            for (uint8_t bits = *glyph++; bits; bits <<= 1, x += scale)
+                if (bits & 0x80)
+                    fill_rect(x, y, scale, scale, colour);
+        }
     }
 }
 
@@ -36,10 +81,12 @@ void draw_large_text(int x, int y, const char *text, int colour, int scale) {
     for (int left = x; *text; text++) {
         if (*text == '\n') {
             x = left;
-            y += GLYPH * scale;
+            y += font->height * scale;
         } else {
-            draw_large_glyph(x, y, glyph_of(*text), colour, scale);
-            x += GLYPH * scale;
+            const uint8_t *glyph = glyph_of(*text);
+            if (glyph)
+                draw_large_glyph(x, y, glyph, colour, scale);
+            x += advance_of(*text) * scale;
         }
     }
 }

@@ -16,6 +16,7 @@
  *     }
  *
  * A program pays only for the functions that it calls. The registers are all in <vc3.h>.
+ * The files in a project's assets folder are declared in "assets.h", with the types here.
  */
 #ifndef _SD8516_H
 #define _SD8516_H
@@ -24,6 +25,10 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <vc3.h>
+
+/* A number with 16 bits on each side of the point. Add and compare them as they are. */
+typedef int32_t Fixed;
+#define FIXED(number) ((Fixed)((number) * 65536L))
 
 /* ---- Screen and frames ---- */
 
@@ -73,6 +78,11 @@ uint32_t palette_get(int colour);
 void palette_load(int first, const uint32_t *rgb, int count);
 /* `from` when `amount` is 0, `to` when it is 256. */
 uint32_t rgb_mix(uint32_t from, uint32_t to, int amount);
+/* Loads the colours from 0, each mixed with `to`:
+ *
+ *     palette_fade(assets_palette, ASSETS_COLOURS, 0x000000, frames_dead * 8);
+ */
+void palette_fade(const uint32_t *rgb, int count, uint32_t to, int amount);
 
 /* ---- Shapes. All drawing is clipped, and needs a bitmap mode ---- */
 
@@ -91,6 +101,15 @@ void draw_rect(int x, int y, int width, int height, int colour);
 void fill_rect(int x, int y, int width, int height, int colour);
 void draw_circle(int x, int y, int radius, int colour);
 void fill_circle(int x, int y, int radius, int colour);
+/* These take an instruction or two for each row. An oval fills its rectangle. */
+void draw_oval(int x, int y, int width, int height, int colour);
+void fill_oval(int x, int y, int width, int height, int colour);
+void draw_round_rect(int x, int y, int width, int height, int radius, int colour);
+void fill_round_rect(int x, int y, int width, int height, int radius, int colour);
+void fill_triangle(int x0, int y0, int x1, int y1, int x2, int y2, int colour);
+/* Fills only where a 4x4 pattern has a bit set. Its top row is the first hexadecimal digit, so
+ * 0xA5A5 is a chequerboard. The pattern is fixed to the screen. */
+void fill_pattern(int x, int y, int width, int height, unsigned pattern, int colour);
 
 /* ---- Images. Pixels of value 0 are transparent ---- */
 
@@ -104,7 +123,10 @@ enum {
     DRAW_WIDE_CELLS = VC3_DRAW_WIDE_CELLS, /* a map's cells have 16 bits */
 };
 
-/* A picture, or the frames of an animation one below another. */
+/* A picture, or the frames of an animation one below another. The asset hero.16x16.png is one:
+ *
+ *     draw_image(&hero_png, frame_count() / 8 % HERO_PNG_FRAMES, x, y, left ? DRAW_FLIP_X : 0);
+ */
 typedef struct {
     int width, height; /* of one frame */
     const void *pixels;
@@ -131,6 +153,13 @@ void draw_image(const Image *image, int frame, int x, int y, int flags);
 /* Draws the rectangle of `image` whose top left is at `left`, `top`. */
 void draw_image_part(const Image *image, int left, int top, int width, int height, int x, int y,
                      int flags);
+/* Stretches a frame to `width` and `height`. The CPU does this, and it is some 100 times slower. */
+void draw_image_scaled(const Image *image, int frame, int x, int y, int width, int height,
+                       int flags);
+/* The value of a pixel, or 0 outside the frame. */
+int image_pixel(const Image *image, int frame, int x, int y);
+/* Copies `frames` frames to the heap, with each pixel's value v changed to table[v]. */
+Image image_recoloured(const Image *image, int frames, const uint8_t table[]);
 
 /* For hundreds of sprites, keep an array of these and draw it with one call. */
 typedef struct {
@@ -160,8 +189,113 @@ typedef struct {
 
 /* Draws the map with its top left corner at x, y. */
 void draw_map(const TileMap *map, int x, int y);
+/* Draws `length` pixels to the right of x, y, taken from the map's pixel u, v onwards in steps of
+ * du, dv. The map repeats. Rows of these make a floor in perspective. */
+void draw_map_row(const TileMap *map, int x, int y, int length, Fixed u, Fixed v, Fixed du,
+                  Fixed dv);
 
-/* ---- Text, in the 8x8 font. '\n' starts a new line ---- */
+/* The tile in a cell, without its flips; 0 outside the map. */
+unsigned map_get(const TileMap *map, int column, int row);
+/* Gives `copy` cells of its own on the heap, for map_set. It must be zeroed, or an earlier copy. */
+void map_copy(TileMap *copy, const TileMap *map);
+void map_set(TileMap *map, int column, int row, unsigned tile);
+
+/* ---- Levels, from Tiled. The asset cave.tmx is one, and its layer Ground is a TileMap:
+ *
+ *     bool is_solid(int x, int y) {
+ *         return cave_tmx.tile_flags[map_get(&cave_tmx_ground, x >> 4, y >> 4)] & TILE_SOLID;
+ *     }
+ *
+ *     for (int i = 0; i < cave_tmx.object_count; i++) {
+ *         const MapObject *object = &cave_tmx.objects[i];
+ *         if (object->kind == OBJECT_BAT)
+ *             add_bat(object->x, object->y, property_number(object->properties, "speed", 1));
+ *     }
+ */
+
+/* A list of these ends with one that has no name. An empty list is NULL. */
+typedef struct {
+    const char *name, *text;
+    int32_t number; /* rounded; a bool is 0 or 1, and a colour 0xRRGGBB */
+    Fixed fixed;
+} Property;
+
+int32_t property_number(const Property *list, const char *name, int32_t otherwise);
+Fixed property_fixed(const Property *list, const char *name, Fixed otherwise);
+const char *property_text(const Property *list, const char *name, const char *otherwise);
+
+typedef struct {
+    int x, y;
+} Point;
+
+typedef struct {
+    int kind; /* OBJECT_ and its class, or 0 */
+    const char *name;
+    int32_t id;
+    int x, y; /* the top left corner, before any rotation */
+    int width, height, degrees;
+    unsigned tile;       /* 0 unless it shows one */
+    uint8_t flags;       /* the tile's DRAW_FLIP_ flags */
+    const Point *points; /* of a polygon or a line, counted from x, y */
+    int point_count;
+    const Property *properties;
+} MapObject;
+
+typedef struct {
+    const TileMap *map; /* a layer has a map or an image, and the other is NULL */
+    const Image *image;
+    const char *name;
+    int x, y;
+    int parallax_x, parallax_y; /* how far it moves with the camera, in 256ths */
+    bool visible, repeats_x, repeats_y;
+    const Property *properties;
+} Layer;
+
+typedef struct {
+    uint8_t *tile;
+    const uint8_t *frames;
+    const uint16_t *times; /* in milliseconds */
+    uint32_t length;
+} TileAnimation;
+
+typedef struct {
+    unsigned columns, rows;
+    int tile_width, tile_height;
+    const Layer *layers; /* from the back */
+    int layer_count;
+    const MapObject *objects;
+    int object_count;
+    /* These three are indexed by a tile's number. */
+    Image tiles;
+    const uint32_t *tile_flags; /* TILE_ and the name of its class, or of a true property */
+    const Property *const *tile_properties;
+    const TileAnimation *animations;
+    int animation_count;
+    const Property *properties;
+} Level;
+
+/* Animates the tiles by the frame count, and draws the visible layers. */
+void draw_level(const Level *level);
+void draw_layer(const Layer *layer);
+/* Makes the animated tiles look as they do at this time. */
+void level_animate(const Level *level, uint32_t milliseconds);
+
+/* ---- Text. '\n' starts a new line ---- */
+
+/* The asset small.font.4x6.png is one. */
+typedef struct {
+    int width, height;
+    int first, count;        /* which characters it has */
+    const uint8_t *glyphs;   /* a bit a pixel, with each row starting on a byte */
+    const uint8_t *advances; /* how wide each glyph is; NULL if all are alike */
+} Font;
+
+/* Chooses the font of the functions below. NULL, as at first, is the machine's 8x8 one. */
+void draw_font(const Font *font);
+/* Copies a font of up to 8x8 over the machine's, which the text modes show. */
+void font_install(const Font *font);
+/* Of the longest line, in pixels. */
+int text_width(const char *text);
 
 void draw_text(int x, int y, const char *text, int colour);
 /* Each of the font's pixels becomes a square of side `scale`. */
@@ -195,6 +329,8 @@ enum {
 /* Is any of `buttons` down on pad 0 or 1? The window also works the pads from the keyboard. */
 bool button_held(int pad, unsigned buttons);
 bool button_pressed(int pad, unsigned buttons);
+/* Pressed, or held for a quarter of a second and then every fourth frame, as menus want. */
+bool button_repeated(int pad, unsigned buttons);
 /* `key` is an unshifted character, such as 'a', or a code such as VC3_KEY_ESCAPE. */
 bool key_held(int key);
 bool key_pressed(int key);
@@ -236,6 +372,15 @@ void voice_envelope(int voice, int attack, int decay, int sustain, int release);
 /* The channel reads `samples` as it plays, so they must stay in place. */
 void sample_play(int channel, const int16_t *samples, uint32_t count, unsigned rate, int volume,
                  bool loop);
+
+/* The asset jump.wav is one: sound_play(0, &jump_wav, 200, false); */
+typedef struct {
+    const int16_t *samples;
+    uint32_t count;
+    unsigned rate;
+} Sound;
+
+void sound_play(int channel, const Sound *sound, int volume, bool loop);
 void sample_stop(int channel);
 bool sample_playing(int channel);
 
@@ -248,13 +393,14 @@ int cosine(int angle, int radius);
 int angle_of(int dx, int dy);
 unsigned square_root(uint32_t number);
 
-/* A number with 16 bits on each side of the point. Add and compare them as they are. */
-typedef int32_t Fixed;
-#define FIXED(number) ((Fixed)((number) * 65536L))
 /* Rounds down. */
 int fixed_to_int(Fixed number);
 Fixed fixed_mul(Fixed a, Fixed b);
 Fixed fixed_div(Fixed a, Fixed b);
+
+/* Do two rectangles share a pixel? */
+bool rects_overlap(int x0, int y0, int width0, int height0, int x1, int y1, int width1,
+                   int height1);
 
 /* Every run draws the same numbers unless it is seeded, say with frame_count() at a key press. */
 void random_seed(uint32_t seed);

@@ -1,0 +1,72 @@
+//! Opens the folders among a build's inputs, and converts the assets that it finds.
+
+use std::path::PathBuf;
+
+use sd8516_assets::{self as assets, ASSEMBLY_HEADER, C_HEADER, Converted};
+use sd8516_diagnostics::Span;
+
+use crate::input::Input;
+use crate::{Build, Error, Folder, Result, editor, files};
+
+impl Input {
+    pub fn is_only_assets(&self) -> bool {
+        assets::is_asset(&self.path) || Folder::is_for_assets(&self.path)
+    }
+}
+
+impl Build<'_> {
+    /// Returns the inputs that are code, and the others converted. The code can then include their headers.
+    pub(crate) fn take_assets(
+        &mut self,
+        inputs: &[Input],
+    ) -> Result<(Vec<Input>, Option<Converted>)> {
+        let (mut code, mut paths, mut projects) = (Vec::new(), Vec::new(), Vec::new());
+        for input in inputs {
+            if input.path.is_dir() {
+                let folder = Folder::read(&input.path)?;
+                self.dependencies.extend(folder.listed);
+                if folder.sources.is_empty() && !input.is_only_assets() {
+                    let path = input.path.display();
+                    return Err(Error::new(format!("{path} holds no C, assembly or IR files")));
+                }
+                code.extend(folder.sources.iter().map(|path| Input::new(path)));
+                paths.extend(folder.assets);
+                projects.push(&input.path);
+            } else if input.is_only_assets() {
+                paths.push(input.path.clone());
+            } else {
+                code.push(input.clone());
+            }
+        }
+        if code.is_empty() {
+            return Err(Error::new("these are all assets; name a source file or a project folder"));
+        }
+        if paths.is_empty() && projects.is_empty() {
+            return Ok((code, None));
+        }
+
+        let converted = self.convert(&paths)?;
+        // Headers outlive the build, as the built-in ones do. These are a few lines for each asset.
+        let own = [(C_HEADER, &converted.c_header), (ASSEMBLY_HEADER, &converted.assembly_header)];
+        let own = own.map(|(name, text)| (name, &*text.clone().leak()));
+        self.runtime.headers = [self.runtime.headers, &own].concat().leak();
+        for project in projects {
+            editor::refresh(project, self.runtime.headers);
+        }
+        Ok((code, Some(converted).filter(|_| !paths.is_empty())))
+    }
+
+    fn convert(&mut self, paths: &[PathBuf]) -> Result<Converted> {
+        assets::convert(paths, &mut self.dependencies).or_else(|error| {
+            let name = error.path.display().to_string();
+            let text = error.offset.and_then(|_| files::read(&error.path).ok());
+            let Some((offset, text)) = error.offset.zip(text) else {
+                return self.fail(Span::NONE, format!("{name}: {}", error.message));
+            };
+            let source = self.add_source(name, text)?;
+            let file = self.map.file(source);
+            let start = offset.min(file.text().len());
+            self.fail(file.span(start..file.text().len().min(start + 1)), error.message)
+        })
+    }
+}
