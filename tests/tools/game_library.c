@@ -68,6 +68,53 @@ static void text(void) {
     assert(lit > 30);
 }
 
+/* Is the screen's corner as `art` shows it? Clears the screen for the next check. */
+static bool shows(int width, const char *art) {
+    bool same = true;
+    for (int i = 0; art[i]; i++)
+        same &= read_pixel(i % width, i / width) == (art[i] == '.' ? 0 : art[i] - '0');
+    draw_clear(0);
+    return same;
+}
+
+static void rows(void) {
+    draw_clear(0);
+    fill_oval(0, 0, 7, 4, 1);
+    assert(shows(8, ".11111.." "1111111." "1111111." ".11111.." "........"));
+    draw_oval(0, 0, 7, 5, 1);
+    assert(shows(8, ".11111.." "1.....1." "1.....1." "1.....1." ".11111.." "........"));
+    fill_oval(0, 0, 1, 3, 1);
+    fill_oval(1, 0, 0, 3, 1);
+    assert(shows(2, "1." "1." "1." ".."));
+    draw_round_rect(0, 0, 4, 3, 0, 1);
+    assert(shows(5, "1111." "1..1." "1111." "....."));
+    fill_round_rect(0, 0, 6, 4, 99, 1);
+    assert(shows(7, ".1111.." "111111." "111111." ".1111.." "......."));
+    fill_triangle(4, 2, 2, 0, 0, 2, 1);
+    assert(shows(6, "..1..." ".111.." "11111." "......"));
+    fill_triangle(1, 0, 0, 0, 3, 0, 1);
+    assert(shows(5, "1111." "....."));
+    fill_pattern(1, 1, 5, 5, 0x8421, 1);
+    assert(shows(7, "......." ".1...1." "..1...." "...1..." "....1.." ".1...1." "......."));
+}
+
+static void pixels(void) {
+    Image image = image_from_art(2, 2, "12" "3.");
+    draw_image_scaled(&image, 0, -1, 0, 6, 4, DRAW_FLIP_X);
+    assert(shows(6, "22111." "22111." "..333." "..333." "......"));
+    Image swapped = image_recoloured(&image, 1, (uint8_t[]){9, 0, 5, 6});
+    assert(image_pixel(&swapped, 0, 1, 1) == 9 && image_pixel(&swapped, 0, 2, 0) == 0);
+
+    Font font = {3, 1, 'a', 2, (uint8_t[]){0x80, 0xC0}, (uint8_t[]){2, 3}};
+    draw_font(&font);
+    draw_text(0, 0, "ab?a\nb", 1);
+    assert(text_width("b\nab?") == 8 && shows(9, "1.11....1" "11......."));
+    draw_font(NULL);
+    font_install(&font);
+    draw_text(0, 0, "b", 1);
+    assert(text_width("ab") == 16 && shows(3, "11." "..."));
+}
+
 static void numbers(void) {
     assert(sine(0, 100) == 0 && sine(32, 100) == 71 && sine(64, 32767) == 32767);
     assert(sine(-64, 5) == -5 && sine(192, -5) == 5 && cosine(128, 9) == -9);
@@ -77,6 +124,9 @@ static void numbers(void) {
     assert(fixed_mul(FIXED(-1.5), FIXED(300)) == FIXED(-450));
     assert(fixed_div(FIXED(1), FIXED(-4)) == FIXED(-0.25) && fixed_to_int(FIXED(-0.25)) == -1);
     assert(rgb_mix(0xFF0040, 0x00FF80, 128) == 0x7F7F60 && rgb_mix(0, 0xFFFFFF, 256) == 0xFFFFFF);
+    assert(rects_overlap(0, 0, 2, 2, 1, 1, 5, 5) && !rects_overlap(0, 0, 2, 2, 2, 0, 5, 5));
+    palette_fade((uint32_t[]){0x204060}, 1, 0, 128);
+    assert(palette_get(0) == 0x102030);
     palette_set(200, 0x123456);
     assert(palette_get(200) == 0x123456);
 
@@ -139,6 +189,8 @@ static void input(void) {
     assert(button_held(1, PAD_B) && key_held('q') && mouse_held(MOUSE_RIGHT));
     assert(!button_pressed(1, PAD_B) && !key_pressed('q') && !mouse_pressed(MOUSE_RIGHT));
     assert(key_typed() == 'h' && key_typed() == 'i' && key_typed() == 0);
+    for (int frame = 1; frame <= 20; frame++, frame_wait())
+        assert(button_repeated(1, PAD_B) == (frame == 15 || frame == 19));
 }
 
 int main(void) {
@@ -147,6 +199,8 @@ int main(void) {
     shapes(MODE_256X224X256);
     images();
     text();
+    rows();
+    pixels();
     numbers();
     sound();
     saving();

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod assembly;
+mod assets;
 mod c;
 mod flags;
 mod game;

@@ -134,7 +134,7 @@ void scenery_load(void) {
         ripple[i] = sine(i * 256 / RIPPLE, 16);
 }
 
-static void draw_layer(const Image *layer, int y, unsigned scrolled) {
+static void draw_strip(const Image *layer, int y, unsigned scrolled) {
     int x = -(int)(scrolled % WIDTH);
     draw_image(layer, 0, x, y, 0);
     draw_image(layer, 0, x + WIDTH, y, 0);
@@ -154,9 +154,9 @@ void scenery_draw(int hour) {
     fill_circle(206, 112 - rise, radius + 2, HALO);
     fill_circle(206, 112 - rise, radius, SUN);
 
-    draw_layer(&clouds, 62, drift / 16);
-    draw_layer(&peaks, HORIZON - peaks.height, drift / 8);
-    draw_layer(&forest, HORIZON - forest.height, drift);
+    draw_strip(&clouds, 62, drift / 16);
+    draw_strip(&peaks, HORIZON - peaks.height, drift / 8);
+    draw_strip(&forest, HORIZON - forest.height, drift);
 }
 
 void scenery_reflect(void) {
