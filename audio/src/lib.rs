@@ -6,6 +6,8 @@
 //!
 //! The registers live in guest memory, which every call is given whole.
 
+#![forbid(unsafe_code)]
+
 mod mixer;
 mod mml;
 mod player;
@@ -23,6 +25,7 @@ use player::Player;
 use registers::*;
 use sample::Channel;
 pub use sample::interpolate;
+use serde::{Deserialize, Serialize};
 use voice::{Settings, Voice};
 
 /// Samples a second of the rendered sound, which is mono.
@@ -34,7 +37,7 @@ pub type Ticks = u64;
 const SECOND: Ticks = sd8516_map::TICK_RATE;
 
 /// All of the sound hardware.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sound {
     now: Ticks,
     voices: [Voice; VOICE_COUNT],
@@ -59,6 +62,30 @@ impl Sound {
     /// Computes the sound from now on. [`Sound::take_samples`] must then be called regularly.
     pub fn start_rendering(&mut self) {
         self.mixer.get_or_insert_with(|| Mixer::starting_at(self.now));
+    }
+
+    pub fn stop_rendering(&mut self) {
+        self.mixer = None;
+    }
+
+    pub fn is_rendering(&self) -> bool {
+        self.mixer.is_some()
+    }
+
+    /// Whether the hardware could be like this at some time in `frame`. One read from a file may not be.
+    pub fn is_possible(&self, frame: Range<Ticks>) -> bool {
+        let (now, needs_time) = (self.now, self.is_rendering() || self.player.status() != 0);
+        now <= frame.end
+            && (now >= frame.start || !needs_time)
+            && self.voices.iter().all(|voice| voice.is_possible(now))
+            && self.channels.iter().all(|channel| channel.is_possible(now))
+            && self.player.is_possible(now)
+            && self.mixer.as_ref().is_none_or(|mixer| mixer.is_possible(now))
+    }
+
+    /// The host memory that the music takes, leaving out what it shares with `other`.
+    pub fn size_beyond(&self, other: Option<&Sound>) -> usize {
+        self.player.size_beyond(other.map(|other| &other.player))
     }
 
     /// Appends the samples that were finished by the last [`Sound::advance`].
@@ -100,7 +127,9 @@ impl Sound {
     }
 
     /// Acts on a store to `addresses`, whose bytes are already in `memory`.
-    pub fn written(&mut self, now: Ticks, addresses: Range<usize>, memory: &mut [u8]) {
+    ///
+    /// Gives the steps that it took to read any music that was started.
+    pub fn written(&mut self, now: Ticks, addresses: Range<usize>, memory: &mut [u8]) -> usize {
         let touched =
             |block: &Range<usize>| addresses.start < block.end && block.start < addresses.end;
         // A sample that ends just now clears its control register, which must not undo the store.
@@ -126,10 +155,12 @@ impl Sound {
                 channel.written(self.now, offsets, &mut memory[block]);
             }
         }
+        let mut steps = 0;
         if addresses.contains(&MUSIC_COMMAND) {
-            self.player.command(self.now, &mut self.voices, memory);
+            self.player.command(self.now, &mut self.voices, memory, &mut steps);
             self.advance(now, memory);
         }
+        steps
     }
 }
 

@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{OUTPUT_RATE, SECOND, Ticks};
 
 const TICKS_PER_SAMPLE: u64 = SECOND / OUTPUT_RATE as u64;
@@ -20,7 +22,7 @@ pub fn share_before(time: Ticks) -> f32 {
     (time % TICKS_PER_SAMPLE) as f32 / TICKS_PER_SAMPLE as f32
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mixer {
     /// The number of the sample in `sums[0]`.
     first: u64,
@@ -30,6 +32,11 @@ pub struct Mixer {
 impl Mixer {
     pub fn starting_at(now: Ticks) -> Self {
         Self { first: sample_at(now), sums: Vec::new() }
+    }
+
+    /// Samples are taken after each frame, so far less than a second of them can be waiting.
+    pub fn is_possible(&self, now: Ticks) -> bool {
+        sample_at(now).checked_sub(self.first).is_some_and(|waiting| waiting < OUTPUT_RATE.into())
     }
 
     /// Adds a source for the length of `span`. `next` gives its value, in 16-bit steps, for each

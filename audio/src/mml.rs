@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use crate::voice::{HERTZ_PER_STEP, Settings, Waveform};
 use crate::{SECOND, Ticks};
 
@@ -9,13 +11,17 @@ use crate::{SECOND, Ticks};
 pub const TEXT_LIMIT: usize = 32_768;
 /// The most commands and slide steps in a piece, with its repeats written out.
 const WORK_LIMIT: usize = 65_536;
+/// The most bytes in a piece, with its repeats written out.
+const READING_LIMIT: usize = 1 << 20;
+/// On average, a part's changes are further apart than this: the shortest note has at most three.
+pub const CHANGE_SPACING: Ticks = SECOND / 3000;
 /// A slide changes pitch this often, in seconds.
 const SLIDE_STEP: f64 = 0.004;
 
 /// The offset of the character at which the text stopped making sense.
 type Result<T> = std::result::Result<T, usize>;
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Change {
     /// Counted from the start of the piece.
     pub at: Ticks,
@@ -29,12 +35,18 @@ pub struct Part {
 }
 
 /// Reads up to `voices` parts, separated by semicolons, from text that ends at a zero byte.
-pub fn parse(text: &[u8], voices: usize) -> Result<Vec<Part>> {
+///
+/// Adds the bytes read and the commands performed to `steps`, even if it fails.
+pub fn parse(text: &[u8], voices: usize, steps: &mut usize) -> Result<Vec<Part>> {
     let length = text.iter().take(TEXT_LIMIT + 1).take_while(|&&byte| byte != 0).count();
+    *steps += length;
     if length > TEXT_LIMIT {
         return Err(TEXT_LIMIT);
     }
-    read_parts(&mut Reader { text: &text[..length], offset: 0, work: 0 }, voices)
+    let mut reader = Reader { text: &text[..length], offset: 0, work: 0, read_again: 0 };
+    let parts = read_parts(&mut reader, voices);
+    *steps += reader.work.min(WORK_LIMIT) + reader.read_again;
+    parts
 }
 
 /// Where the player would refuse a text.
@@ -49,9 +61,9 @@ pub fn check(text: &[u8]) -> Option<Mistake> {
     if text.len() > TEXT_LIMIT {
         return Some(Mistake { offset: TEXT_LIMIT, is_too_long: true });
     }
-    let mut reader = Reader { text, offset: 0, work: 0 };
+    let mut reader = Reader { text, offset: 0, work: 0, read_again: 0 };
     let offset = read_parts(&mut reader, crate::VOICE_COUNT).err()?;
-    Some(Mistake { offset, is_too_long: reader.work > WORK_LIMIT })
+    Some(Mistake { offset, is_too_long: reader.is_exhausted() })
 }
 
 fn read_parts(reader: &mut Reader, voices: usize) -> Result<Vec<Part>> {
@@ -75,6 +87,8 @@ struct Reader<'a> {
     text: &'a [u8],
     offset: usize,
     work: usize,
+    /// The bytes that repeats have gone back over.
+    read_again: usize,
 }
 
 impl Reader<'_> {
@@ -135,9 +149,20 @@ impl Reader<'_> {
         Ok(length)
     }
 
+    fn go_back(&mut self, offset: usize) -> Result<()> {
+        self.read_again += self.offset - offset;
+        self.spend(0)?;
+        self.offset = offset;
+        Ok(())
+    }
+
     fn spend(&mut self, work: usize) -> Result<()> {
         self.work += work;
-        if self.work <= WORK_LIMIT { Ok(()) } else { Err(self.offset) }
+        if self.is_exhausted() { Err(self.offset) } else { Ok(()) }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.work > WORK_LIMIT || self.text.len() + self.read_again > READING_LIMIT
     }
 }
 
@@ -215,7 +240,7 @@ impl Performer {
                 b']' => {
                     let repeat = repeats.pop().ok_or(start)?;
                     if repeat.passes < reader.optional_number(1..=255)?.unwrap_or(2) {
-                        reader.offset = repeat.start;
+                        reader.go_back(repeat.start)?;
                         repeats.push(Repeat { passes: repeat.passes + 1, ..repeat });
                     }
                 }

@@ -4,13 +4,15 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Ticks;
 use crate::mml::{self, Change};
 use crate::registers::*;
 use crate::voice::{Settings, Voice};
 
 /// One part of a piece, being played.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 struct Track {
     changes: Arc<[Change]>,
     next: usize,
@@ -25,9 +27,22 @@ impl Track {
     fn due(&self) -> Ticks {
         self.start + self.changes.get(self.next).map_or(self.length, |change| change.at)
     }
+
+    fn is_possible(&self, now: Ticks) -> bool {
+        let changes = &self.changes;
+        self.start <= now
+            && (mml::CHANGE_SPACING..1 << 56).contains(&self.length)
+            && changes.len() as u64 <= self.length / mml::CHANGE_SPACING
+            && self.next <= changes.len()
+            && changes.is_sorted_by_key(|change| change.at)
+            && changes
+                .iter()
+                .all(|change| change.at <= self.length && change.settings.is_possible())
+            && self.due() >= now
+    }
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Player {
     music: [Option<Track>; VOICE_COUNT],
     effects: [Option<Track>; VOICE_COUNT],
@@ -35,10 +50,16 @@ pub struct Player {
 
 impl Player {
     /// Carries out what was written to the command register.
-    pub fn command(&mut self, now: Ticks, voices: &mut [Voice; VOICE_COUNT], memory: &mut [u8]) {
+    pub fn command(
+        &mut self,
+        now: Ticks,
+        voices: &mut [Voice; VOICE_COUNT],
+        memory: &mut [u8],
+        steps: &mut usize,
+    ) {
         let result = match memory[MUSIC_COMMAND] {
             command @ (SOUND_PLAY | SOUND_LOOP | SOUND_EFFECT) => {
-                self.start(command, now, voices, memory)
+                self.start(command, now, voices, memory, steps)
             }
             SOUND_STOP => {
                 self.stop_music(now, voices);
@@ -61,10 +82,11 @@ impl Player {
         now: Ticks,
         voices: &mut [Voice; VOICE_COUNT],
         memory: &[u8],
+        steps: &mut usize,
     ) -> Result<(), usize> {
         let first = usize::from(memory[MUSIC_VOICE]) % VOICE_COUNT;
         let text = memory.get(read24(memory, MUSIC_TEXT) as usize..).unwrap_or_default();
-        let parts = mml::parse(text, VOICE_COUNT - first)?;
+        let parts = mml::parse(text, VOICE_COUNT - first, steps)?;
         let longest = parts.iter().map(|part| part.length).max().unwrap_or(0);
         for (voice, part) in (first..).zip(parts) {
             let looping = command == SOUND_LOOP;
@@ -127,6 +149,19 @@ impl Player {
     /// A bit for each track that is playing: music first, then effects.
     pub fn status(&self) -> u8 {
         self.tracks().enumerate().map(|(bit, track)| u8::from(track.is_some()) << bit).sum()
+    }
+
+    pub fn is_possible(&self, now: Ticks) -> bool {
+        self.tracks().flatten().all(|track| track.is_possible(now))
+    }
+
+    pub fn size_beyond(&self, other: Option<&Player>) -> usize {
+        let is_shared = |track: &Track| {
+            let mut others = other.into_iter().flat_map(Player::tracks).flatten();
+            others.any(|other| Arc::ptr_eq(&track.changes, &other.changes))
+        };
+        let own = self.tracks().flatten().filter(|track| !is_shared(track));
+        own.map(|track| size_of_val(&*track.changes)).sum()
     }
 
     fn tracks(&self) -> impl Iterator<Item = &Option<Track>> {

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::mixer::{Mixer, share_before};
 use crate::registers::*;
 use crate::{OUTPUT_RATE, SECOND, Ticks};
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Channel {
     playing: bool,
     looping: bool,
@@ -43,6 +45,14 @@ impl Channel {
             let position = (self.progress / SECOND) as u32;
             registers[SAMPLE_POSITION..].copy_from_slice(&position.to_le_bytes());
         }
+    }
+
+    pub fn is_possible(&self, now: Ticks) -> bool {
+        self.changed_at <= now
+            && self.rate <= OUTPUT_RATE
+            && self.address.max(self.length) < 1 << 24
+            && self.progress <= u64::from(self.length) * SECOND
+            && (self.length > 0 || !self.playing)
     }
 
     /// When the sample runs out.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::mixer::{Mixer, sample_at, share_before};
 use crate::registers::*;
 use crate::waves::{NOISE_LENGTH, Tone, noise};
@@ -16,7 +18,7 @@ const FULL: u32 = 255 << 16;
 /// A voice at full volume. Four of them fit in 16 bits with the overshoot of a band-limited square.
 const AMPLITUDE: f32 = 6400.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Waveform {
     #[default]
     Square,
@@ -37,7 +39,7 @@ impl Waveform {
 }
 
 /// A voice's registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Settings {
     pub frequency: u32,
     pub gate: Option<Waveform>,
@@ -62,6 +64,10 @@ impl Settings {
             release: registers[VOICE_RELEASE],
             shape: registers[VOICE_SHAPE],
         }
+    }
+
+    pub fn is_possible(&self) -> bool {
+        self.frequency < 1 << 24
     }
 
     pub fn released(self) -> Self {
@@ -91,7 +97,7 @@ impl Ramp {
     }
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Voice {
     settings: Settings,
     /// The last one gated on, which the release goes on playing.
@@ -120,6 +126,12 @@ impl Voice {
         }
         self.waveform = settings.gate.unwrap_or(self.waveform);
         self.settings = settings;
+    }
+
+    pub fn is_possible(&self, now: Ticks) -> bool {
+        self.settings.is_possible()
+            && self.tuned_at.max(self.gated_at) <= now
+            && self.gated_level <= FULL
     }
 
     /// Closes the gate.

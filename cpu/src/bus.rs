@@ -44,6 +44,8 @@ pub enum Act {
     Interrupt { line: u8 },
     /// Sleeping after a `YIELD`.
     Wait,
+    /// Held up by a device that the last instruction set to work. Only the machine reports this.
+    Stall,
 }
 
 /// Hears of each act, with its cycles and the state after it.

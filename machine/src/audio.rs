@@ -5,6 +5,7 @@ use std::ops::Range;
 use sd8516_audio::Sound;
 use sd8516_cpu::Memory;
 use sd8516_map as map;
+use serde::{Deserialize, Serialize};
 
 use crate::Machine;
 use crate::fields::overlap;
@@ -12,17 +13,16 @@ use crate::fields::overlap;
 /// The sound hardware is told of any store here, and writes nowhere else.
 pub(crate) const REGISTERS: Range<u32> = map::VOICES..map::TEXT_CHARACTERS;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Audio {
-    sound: Sound,
+    pub sound: Sound,
     /// Whether the program has ever stored to it.
     used: bool,
-    /// Whether the host wants samples.
-    heard: bool,
 }
 
 impl Audio {
     pub fn new(memory: &mut Memory) -> Audio {
-        Audio { sound: lend(memory, Sound::new), used: false, heard: false }
+        Audio { sound: lend(memory, Sound::new), used: false }
     }
 
     /// What the guest could tell apart.
@@ -43,9 +43,14 @@ fn lend<T>(memory: &mut Memory, device: impl FnOnce(&mut [u8]) -> T) -> T {
 impl Machine {
     /// Computes the sound from now on. [`Machine::take_samples`] must then follow each frame.
     pub fn start_sound(&mut self) {
-        self.audio.heard = true;
-        self.advance_sound(self.video.clock.frame_start());
-        self.audio.sound.start_rendering();
+        if !self.audio.sound.is_rendering() {
+            self.advance_sound_regardless(self.video.clock.frame_start());
+            self.audio.sound.start_rendering();
+        }
+    }
+
+    pub fn stop_sound(&mut self) {
+        self.audio.sound.stop_rendering();
     }
 
     /// Appends the sound of the frames so far: mono, at [`sd8516_audio::OUTPUT_RATE`].
@@ -57,15 +62,20 @@ impl Machine {
         let now = self.video.clock.uptime(self.now());
         let addresses = addresses.start as usize..addresses.end as usize;
         self.audio.used = true;
-        lend(&mut self.memory, |memory| self.audio.sound.written(now, addresses, memory));
+        let steps =
+            lend(&mut self.memory, |memory| self.audio.sound.written(now, addresses, memory));
+        self.work_for(steps as u64);
         self.schedule_beam_events();
     }
 
     #[inline]
     pub(crate) fn advance_sound(&mut self, tick: u64) {
-        if !(self.audio.used || self.audio.heard) {
-            return;
+        if self.audio.used || self.audio.sound.is_rendering() {
+            self.advance_sound_regardless(tick);
         }
+    }
+
+    fn advance_sound_regardless(&mut self, tick: u64) {
         // A store that is still to be acted on must outlast what the hardware writes before it.
         let kept =
             self.last_store.as_ref().filter(|store| overlap(store, &REGISTERS)).map(|store| {

@@ -1,10 +1,13 @@
 //! Converts between the CPU's cycles and the beam's ticks, by exact fractions.
 
-use sd8516_map::TICK_RATE;
+use sd8516_map::{CLOCK_MOST, FRAME_RATE, TICK_RATE};
 use sd8516_video::beam::FRAME_TICKS;
+use serde::{Deserialize, Serialize};
+
+use crate::Config;
 
 /// Ticks here count from the start of the current frame, which keeps every product within 64 bits.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Clock {
     hz: u64,
     /// Ticks from power-on to this frame.
@@ -18,6 +21,22 @@ pub(crate) struct Clock {
 impl Clock {
     pub fn new(hz: u32) -> Clock {
         Clock { hz: hz.into(), frame_start: 0, tick: 0, cycle: 0, fraction: 0 }
+    }
+
+    /// Whether the beam could be here when the CPU is at `cycle`, with room to count on for centuries.
+    pub fn is_possible(&self, cycle: u64) -> bool {
+        // A frame at the fastest clock, and the longest wait for a device.
+        const FURTHEST_APART: u64 = 1 << 27;
+        (Config::SLOWEST_CLOCK.into()..=CLOCK_MOST.into()).contains(&self.hz)
+            && self.tick <= FRAME_TICKS
+            && self.fraction < TICK_RATE
+            && self.cycle.max(self.frame_start) < 1 << 62
+            && self.cycle.abs_diff(cycle) < FURTHEST_APART
+    }
+
+    /// The whole cycles in a frame.
+    pub fn frame_cycles(&self) -> u64 {
+        self.hz / u64::from(FRAME_RATE)
     }
 
     /// The cycle in which `tick` falls.

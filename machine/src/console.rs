@@ -3,18 +3,19 @@
 use std::collections::VecDeque;
 
 use sd8516_map as map;
+use serde::{Deserialize, Serialize};
 
 use crate::fields::Fields;
 use crate::files::Answer;
 use crate::input::take_typed;
 use crate::terminal::Terminal;
-use crate::{End, Host, Machine, Stdin, Stream};
+use crate::{End, Host, Machine, Stdin, Stream, workload};
 
 /// Control-D, which ends the input when it is typed on an empty line.
 const END_OF_INPUT: u8 = 4;
 const LONGEST_LINE: usize = 1024;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Console {
     terminal: Terminal,
     /// A 13 from `CONSOLE_TEXT` that the host gets only if no 10 follows.
@@ -25,6 +26,12 @@ pub(crate) struct Console {
     saved_cursor: Option<u8>,
     /// What is left of the last line typed, as UTF-8.
     entered: VecDeque<u8>,
+}
+
+impl Console {
+    pub fn is_possible(&self) -> bool {
+        self.terminal.is_possible() && self.editing.len().max(self.entered.len()) < 2 * LONGEST_LINE
+    }
 }
 
 impl Machine {
@@ -149,7 +156,10 @@ impl Machine {
 
     fn show(&mut self, bytes: &[u8]) {
         self.catch_up_beam();
-        self.console.terminal.print(bytes, self.video.display.mode, &mut self.memory);
+        let erasures =
+            self.console.terminal.print(bytes, self.video.display.mode, &mut self.memory);
+        // One is no more than the store that caused it could do in any case.
+        self.work_for(erasures.saturating_sub(1) * workload::ERASURE);
     }
 
     fn send(&mut self, stream: Stream, bytes: &[u8], host: &mut dyn Host) {

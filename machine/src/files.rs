@@ -1,25 +1,50 @@
 //! The command channel for streams, files, arguments and bundled programs.
 
+use std::ffi::CStr;
 use std::io::{self, ErrorKind, SeekFrom};
 
 use sd8516_map as map;
+use serde::{Deserialize, Serialize};
 
 use crate::fields::Fields;
-use crate::{Access, Disk, Host, Machine, Stream};
+use crate::{Access, Disk, Host, Machine, OpenFile, Stream, workload};
 
 /// A command's result, or an `IO_ERROR_` code.
 pub(crate) type Answer<T = u32> = Result<T, i32>;
 
 /// The longest name of a file, in bytes.
 const LONGEST_NAME: usize = 255;
+/// The most that is read from a file at once.
+const PIECE: u32 = 1 << 14;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Files {
-    pub open: [Option<Access>; map::IO_HANDLES as usize],
-    pub arguments: Vec<Vec<u8>>,
+    pub open: [Option<OpenFile>; map::IO_HANDLES as usize],
+    /// Each ends in 0.
+    pub arguments: Vec<u8>,
+}
+
+impl Files {
+    pub fn is_possible(&self) -> bool {
+        let is_possible =
+            |file: &OpenFile| file.name.len() <= LONGEST_NAME && file.position < 1 << 62;
+        self.open.iter().flatten().all(is_possible)
+            && self.arguments.iter().filter(|&&byte| byte == 0).count() <= u16::MAX.into()
+    }
+
+    fn move_in(&mut self, handle: u8, to: impl FnOnce(u64) -> u64) {
+        if let Some(file) = &mut self.open[usize::from(handle)] {
+            file.position = to(file.position);
+        }
+    }
 }
 
 impl Machine {
+    /// The guest's open files, by handle. After [`Machine::restore`], the disk must be made to agree.
+    pub fn open_files(&self) -> impl Iterator<Item = (u8, &OpenFile)> {
+        (0..).zip(&self.files.open).filter_map(|(handle, file)| Some((handle, file.as_ref()?)))
+    }
+
     pub(crate) fn io_command(&mut self, host: &mut dyn Host) {
         self.catch_up_beam();
         let result = self.carry_out(host).unwrap_or_else(|code| code as u32);
@@ -31,7 +56,9 @@ impl Machine {
         let length = self.memory.long(map::IO_LENGTH);
         let handle = self.memory.byte(map::IO_HANDLE);
         let offset = i64::from(length as i32);
-        match self.memory.byte(map::IO_COMMAND) {
+        let command = self.memory.byte(map::IO_COMMAND);
+        self.work_for(workload::io_command(command, handle));
+        match command {
             map::IO_READ => self.read(handle, address, self.fitted(address, length)?, host),
             map::IO_WRITE => self.write(handle, address, self.fitted(address, length)?, host),
             map::IO_OPEN => self.open(address, Access::from_bits(length as u8), host),
@@ -52,10 +79,17 @@ impl Machine {
             }
             map::IO_RENAME => {
                 let (from, to) = (self.name(address)?, self.name(length % map::ADDRESS_SPACE)?);
-                disk(host)?.rename(from, to).map(|()| 0).map_err(error_code)
+                disk(host)?.rename(from, to).map_err(error_code)?;
+                let (from, to) = (from.to_owned(), to.to_owned());
+                for file in self.files.open.iter_mut().flatten().filter(|file| file.name == from) {
+                    file.name.clone_from(&to);
+                }
+                Ok(0)
             }
             map::IO_LIST => {
-                self.offer(&listing(disk(host)?.list().map_err(error_code)?), address, length)
+                let names = disk(host)?.list().map_err(error_code)?;
+                self.work_for(names.len() as u64 * workload::LISTED_NAME);
+                self.offer(&listing(names), address, length)
             }
             map::IO_PROGRAMS => self.offer(&listing(host.program_names()), address, length),
             map::IO_ARGUMENTS => self.offer(&argv(&self.files.arguments, address), address, length),
@@ -63,7 +97,9 @@ impl Machine {
             map::IO_LOAD => {
                 let name = self.name(address)?.to_owned();
                 let mut program = host.program(&name).ok_or(map::IO_ERROR_MISSING)?;
-                self.load(&mut program, &[name]).map(|()| 0).map_err(|_| map::IO_ERROR_FULL)
+                self.load(&mut program, &[name]).map_err(|_| map::IO_ERROR_FULL)?;
+                self.transfer(program.segments().map(|segment| segment.size).sum());
+                Ok(0)
             }
             _ => Err(map::IO_ERROR_INVALID),
         }
@@ -74,9 +110,21 @@ impl Machine {
             return self.read_console(address, length, host);
         }
         let disk = self.disk_for(handle, |access| access.read, host)?;
-        let count =
-            self.memory.modify(address..address + length, |buffer| disk.read(handle, buffer));
-        count.map(|count| count as u32).map_err(error_code)
+        // A piece at a time, so that a huge buffer does not make a short file cost its size.
+        let mut count = 0;
+        while count < length {
+            let piece = address + count..address + length.min(count + PIECE);
+            let wanted = piece.len();
+            let read = self.memory.modify(piece, |buffer| disk.read(handle, buffer));
+            let read = read.map_err(error_code)?;
+            self.files.move_in(handle, |position| position + read as u64);
+            count += read as u32;
+            if read < wanted {
+                break;
+            }
+        }
+        self.transfer(count);
+        Ok(count)
     }
 
     fn write(&mut self, handle: u8, address: u32, length: u32, host: &mut dyn Host) -> Answer {
@@ -86,7 +134,10 @@ impl Machine {
             _ => {
                 let bytes = &self.memory.bytes()[address as usize..][..length as usize];
                 let disk = self.disk_for(handle, |access| access.write, host)?;
-                disk.write(handle, bytes).map_err(error_code)?;
+                let written = disk.write(handle, bytes);
+                self.transfer(length);
+                written.map_err(error_code)?;
+                self.files.move_in(handle, |position| position + u64::from(length));
             }
         }
         Ok(length)
@@ -96,20 +147,23 @@ impl Machine {
         let is_free = |handle: &u8| self.files.open[usize::from(*handle)].is_none();
         let handle =
             (map::IO_STDERR + 1..map::IO_HANDLES).find(is_free).ok_or(map::IO_ERROR_TOO_MANY)?;
-        disk(host)?.open(handle, self.name(name)?, access).map_err(error_code)?;
-        self.files.open[usize::from(handle)] = Some(access);
+        let (disk, name) = (disk(host)?, self.name(name)?.to_owned());
+        disk.open(handle, &name, access).map_err(error_code)?;
+        self.files.open[usize::from(handle)] = Some(OpenFile { name, access, position: 0 });
         Ok(handle.into())
     }
 
     fn seek(&mut self, handle: u8, to: SeekFrom, host: &mut dyn Host) -> Answer {
         let position =
             self.disk_for(handle, |_| true, host)?.seek(handle, to).map_err(error_code)?;
+        self.files.move_in(handle, |_| position);
         i32::try_from(position).map(i32::cast_unsigned).map_err(|_| map::IO_ERROR_INVALID)
     }
 
     /// Stores `bytes` if there is room for them all, and gives their size.
     fn offer(&mut self, bytes: &[u8], address: u32, room: u32) -> Answer {
         let size = bytes.len() as u32;
+        self.transfer(size);
         if size <= room {
             self.fitted(address, size)?;
             self.memory.write(address, bytes);
@@ -124,8 +178,9 @@ impl Machine {
     }
 
     fn name(&self, address: u32) -> Answer<&str> {
-        let name = str::from_utf8(self.memory.string(address)).ok();
-        name.filter(|name| name.len() <= LONGEST_NAME).ok_or(map::IO_ERROR_INVALID)
+        let bytes = &self.memory.bytes_from(address)[..=LONGEST_NAME];
+        let name = CStr::from_bytes_until_nul(bytes).ok().and_then(|name| name.to_str().ok());
+        name.ok_or(map::IO_ERROR_INVALID)
     }
 
     /// The disk, if `handle` is a file that is open as `allows` wants.
@@ -136,7 +191,7 @@ impl Machine {
         host: &'a mut dyn Host,
     ) -> Answer<&'a mut dyn Disk> {
         match self.files.open.get(usize::from(handle)) {
-            Some(&Some(access)) if allows(access) => disk(host),
+            Some(Some(file)) if allows(file.access) => disk(host),
             _ => Err(map::IO_ERROR_HANDLE),
         }
     }
@@ -152,13 +207,14 @@ fn listing(mut names: Vec<String>) -> Vec<u8> {
 }
 
 /// C's `argv` and its strings, as they lie from `address`.
-fn argv(arguments: &[Vec<u8>], address: u32) -> Vec<u8> {
+fn argv(arguments: &[u8], address: u32) -> Vec<u8> {
+    let arguments: Vec<_> = arguments.split_inclusive(|&byte| byte == 0).collect();
     const POINTER: usize = size_of::<u32>();
     let mut block = vec![0; POINTER * (arguments.len() + 1)];
     for (index, argument) in arguments.iter().enumerate() {
         let pointer = address + block.len() as u32;
         block[index * POINTER..][..POINTER].copy_from_slice(&pointer.to_le_bytes());
-        block.extend(argument.iter().chain(&[0]));
+        block.extend_from_slice(argument);
     }
     block
 }

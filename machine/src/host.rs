@@ -4,6 +4,7 @@ use std::io::{self, SeekFrom};
 
 use sd8516_map as map;
 use sd8516_object::Program;
+use serde::{Deserialize, Serialize};
 
 /// One of the guest's two outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub enum Stdin {
     Keyboard,
 }
 
-/// Everything outside the machine. Its answers take no guest time.
+/// Everything outside the machine. How long it takes to answer makes no difference to the guest.
 pub trait Host {
     /// Called often, with few bytes: buffer them. An error ends the run.
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
@@ -63,7 +64,7 @@ pub trait Disk {
 }
 
 /// How a file is opened. The fields mean what they do in [`std::fs::OpenOptions`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub read: bool,
     /// Also set for appending.
@@ -72,6 +73,15 @@ pub struct Access {
     pub truncate: bool,
     pub append: bool,
     pub create_new: bool,
+}
+
+/// A file that the guest has open.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct OpenFile {
+    pub name: String,
+    pub access: Access,
+    /// Where the last read, write or seek left off.
+    pub position: u64,
 }
 
 impl Access {

@@ -16,13 +16,16 @@ mod fields;
 mod files;
 mod host;
 mod input;
+mod inspect;
 mod loader;
 mod memory_disk;
 mod registers;
 mod run;
 mod schedule;
+mod snapshot;
 mod terminal;
 mod timers;
+mod workload;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -31,12 +34,13 @@ use sd8516_cpu::{Cpu, Engine, Memory, Watch};
 use sd8516_isa::Reg;
 use sd8516_map as map;
 
-pub use host::{Access, BufferHost, Disk, Host, Stdin, Stream};
+pub use host::{Access, BufferHost, Disk, Host, OpenFile, Stdin, Stream};
 pub use input::Input;
 pub use memory_disk::MemoryDisk;
 pub use run::Pause;
 pub use sd8516_cpu::{Act, EngineKind, Fault, Observer};
 pub use sd8516_video::{Mode, Picture};
+pub use snapshot::{Damaged, Snapshot};
 
 /// How a machine is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +100,7 @@ pub struct Machine {
     timer_reloads: [Option<u32>; 2],
     /// A store to device registers that has landed, and is still to be acted on.
     last_store: Option<Range<u32>>,
+    workload: workload::Workload,
     frames: u64,
     cycle_limit: u64,
     watchpoints: Vec<Range<u32>>,
@@ -131,6 +136,7 @@ impl Machine {
             raster_line: u16::MAX,
             timer_reloads: [None; 2],
             last_store: None,
+            workload: workload::Workload::default(),
             frames: 0,
             cycle_limit: u64::MAX,
             watchpoints: Vec::new(),
@@ -173,7 +179,8 @@ impl Machine {
     pub fn state_hash(&self) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
         let video = (&self.video.clock, &self.video.display, self.video.raster, self.raster_line);
-        let timing = (&self.schedule, self.timer_reloads, &self.last_store, self.frames);
+        let timing =
+            (&self.schedule, self.timer_reloads, &self.last_store, &self.workload, self.frames);
         (&self.cpu, video, timing, self.audio.state(), &self.console, &self.files.open)
             .hash(&mut hasher);
         self.memory.chunks().for_each(|chunk| chunk.hash(&mut hasher));

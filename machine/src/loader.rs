@@ -28,8 +28,11 @@ impl Machine {
         }
         self.memory.write(map::SYSTEM_ENTRY, &program.entry.to_le_bytes());
         self.memory.write(map::IO_ARGUMENT_COUNT, &count.to_le_bytes());
-        self.files.arguments =
-            arguments.iter().map(|argument| argument.as_ref().to_vec()).collect();
+        self.files.arguments = arguments
+            .iter()
+            .flat_map(|argument| argument.as_ref().iter().chain(&[0]))
+            .copied()
+            .collect();
         Ok(())
     }
 }

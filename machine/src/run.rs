@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sd8516_cpu::{Observer, Stop, Watch};
+use sd8516_cpu::{Act, Observer, Stop, Watch};
 use sd8516_map as map;
 use sd8516_video::beam::FRAME_TICKS;
 
@@ -96,7 +96,11 @@ impl Machine {
                     return Pause::FrameEnd;
                 }
             } else if let Some(addresses) = self.last_store.take() {
+                let start = self.cpu.cycles;
                 self.stored(addresses, host);
+                if let Some(observer) = observer.as_mut().filter(|_| self.cpu.cycles > start) {
+                    observer(Act::Stall, self.cpu.cycles - start, &self.cpu, &self.memory);
+                }
             } else if let Some(addresses) = self.memory.take_trapped_write() {
                 return Pause::Watchpoint(addresses);
             } else if self.cpu.cycles >= self.cycle_limit {
@@ -174,6 +178,8 @@ impl Machine {
         let video = &mut self.video;
         if video.drawing {
             video.screen.finish_frame(&video.display, self.memory.bytes());
+        } else {
+            video.screen.start_over();
         }
         video.display.frame += 1;
         self.advance_sound(self.video.clock.frame_start() + u64::from(FRAME_TICKS));

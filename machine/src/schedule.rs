@@ -1,5 +1,7 @@
 //! The events that the CPU must stop for.
 
+use serde::{Deserialize, Serialize};
+
 /// Events that are due in the same cycle happen in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Event {
@@ -15,7 +17,7 @@ const EVENTS: [Event; 5] =
 const NEVER: u64 = u64::MAX;
 
 /// The cycle at which each event is next due.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Schedule([u64; EVENTS.len()]);
 
 impl Schedule {

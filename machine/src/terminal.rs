@@ -5,6 +5,7 @@
 use sd8516_cpu::Memory;
 use sd8516_map as map;
 use sd8516_video::{Mode, font};
+use serde::{Deserialize, Serialize};
 
 use crate::fields::Fields;
 
@@ -17,7 +18,7 @@ const FORM_FEED: u8 = 12;
 const ESCAPE: u8 = 27;
 
 /// The bytes of a sequence that is not yet whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Terminal {
     sequence: Vec<u8>,
 }
@@ -26,7 +27,16 @@ impl Terminal {
     /// An escape sequence that grows longer than this is dropped.
     const LONGEST_SEQUENCE: usize = 32;
 
-    pub fn print(&mut self, mut bytes: &[u8], mode: Mode, memory: &mut Memory) {
+    pub fn is_possible(&self) -> bool {
+        match self.sequence[..] {
+            [] => true,
+            [ESCAPE, ..] => self.sequence.len() <= Self::LONGEST_SEQUENCE + 2,
+            [first, ..] => self.sequence.len() < first.leading_ones() as usize,
+        }
+    }
+
+    /// Gives the number of times that it scrolled or erased.
+    pub fn print(&mut self, mut bytes: &[u8], mode: Mode, memory: &mut Memory) -> u64 {
         let mut page = Page::new(mode, memory);
         while let Some(&byte) = bytes.first() {
             let plain = bytes.iter().take_while(|byte| matches!(byte, b' '..=b'~')).count();
@@ -39,6 +49,7 @@ impl Terminal {
             }
         }
         page.store_cursor();
+        page.erasures
     }
 
     pub fn clear(&mut self, mode: Mode, memory: &mut Memory) {
@@ -86,6 +97,7 @@ struct Page<'a> {
     /// Equal to `columns` when a line is full: it wraps only when more comes.
     x: u32,
     y: u32,
+    erasures: u64,
 }
 
 impl<'a> Page<'a> {
@@ -93,10 +105,10 @@ impl<'a> Page<'a> {
         let (columns, rows) = (mode.columns(), mode.rows());
         let x = u32::from(memory.byte(map::CURSOR_X)).min(columns);
         let y = u32::from(memory.byte(map::CURSOR_Y)).min(rows - 1);
-        Page { memory, columns, rows, x, y }
+        Page { memory, columns, rows, x, y, erasures: 0 }
     }
 
-    fn store_cursor(self) {
+    fn store_cursor(&mut self) {
         self.memory.write(map::CURSOR_X, &[self.x as u8, self.y as u8]);
     }
 
@@ -173,6 +185,7 @@ impl<'a> Page<'a> {
     }
 
     fn erase(&mut self, cell: u32, count: u32) {
+        self.erasures += 1;
         self.memory.fill(map::TEXT_CHARACTERS + cell, count, b' ');
         self.colour(cell, count);
     }

@@ -1,17 +1,35 @@
-//! The guest's standard streams, joined to this process's.
+//! The guest's standard streams, joined to this process's or kept in memory.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Instant;
 
 use sd8516_machine::{Stdin, Stream};
 
-use super::signals;
+use super::signals::{self, PATIENCE};
 
 const BUFFER_SIZE: usize = 1 << 16;
-/// How long output may wait in the buffer, and how long Ctrl-C may wait for a read.
-const PATIENCE: Duration = Duration::from_millis(15);
+/// The most host memory for captured output that nobody has taken.
+const MOST_CAPTURED: usize = 64 << 20;
+
+/// Started at the first read, so that a program that reads nothing leaves stdin alone.
+static STDIN: LazyLock<Mutex<Receiver<Vec<u8>>>> = LazyLock::new(|| start_reader().into());
+
+/// Where the guest's standard input comes from.
+pub enum Feed {
+    Stdin,
+    Keyboard,
+    /// These, and then its end.
+    Bytes(Vec<u8>),
+}
+
+pub struct Streams {
+    pub input: Feed,
+    /// Whether output is kept for [`super::Session::take_output`], rather than written.
+    pub capture: bool,
+}
 
 pub struct Console {
     /// Bytes for `stream`. One buffer serves both streams, so that they stay in order.
@@ -19,21 +37,51 @@ pub struct Console {
     stream: Stream,
     flushed: Instant,
     failure: Option<io::ErrorKind>,
+    captured: Option<Vec<(Stream, Vec<u8>)>>,
+    captured_size: usize,
     unread: VecDeque<u8>,
-    /// Started at the first read, so that a program that reads nothing leaves stdin alone.
-    reader: Option<Receiver<Vec<u8>>>,
+    feed: Feed,
 }
 
 impl Console {
-    pub fn new() -> Self {
+    pub fn new(Streams { mut input, capture }: Streams) -> Self {
+        let unread =
+            if let Feed::Bytes(bytes) = &mut input { std::mem::take(bytes) } else { Vec::new() };
         Self {
             unwritten: Vec::new(),
             stream: Stream::Output,
             flushed: Instant::now(),
             failure: None,
-            unread: VecDeque::new(),
-            reader: None,
+            captured: capture.then(Vec::new),
+            captured_size: 0,
+            unread: unread.into(),
+            feed: input,
         }
+    }
+
+    pub fn take_captured(&mut self) -> Vec<(Stream, Vec<u8>)> {
+        self.flush();
+        self.captured_size = 0;
+        self.captured.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Says something about the run on stderr, after all that the guest has written.
+    pub fn report(&mut self, text: &str) {
+        self.flush();
+        match &mut self.captured {
+            _ if text.is_empty() => {}
+            Some(captured) => captured.push((Stream::Error, text.into())),
+            None => super::tell(text),
+        }
+    }
+
+    pub fn add_input(&mut self, bytes: &[u8]) {
+        self.unread.extend(bytes);
+    }
+
+    /// Makes `bytes` the next to be read.
+    pub fn give_back(&mut self, bytes: Vec<u8>) {
+        bytes.into_iter().rev().for_each(|byte| self.unread.push_front(byte));
     }
 
     /// Why output was lost, if any was.
@@ -54,10 +102,18 @@ impl Console {
         let send = |stream: &mut dyn Write| {
             stream.write_all(&self.unwritten).and_then(|()| stream.flush())
         };
-        let sent = match self.stream {
+        let sent = match (&mut self.captured, self.stream) {
             _ if self.unwritten.is_empty() => return,
-            Stream::Output => send(&mut io::stdout()),
-            Stream::Error => send(&mut io::stderr()),
+            (None, Stream::Output) => send(&mut io::stdout()),
+            (None, Stream::Error) => send(&mut io::stderr()),
+            (Some(_), _) if self.captured_size > MOST_CAPTURED => {
+                Err(io::ErrorKind::QuotaExceeded.into())
+            }
+            (Some(captured), stream) => {
+                self.captured_size += self.unwritten.len() + size_of::<(Stream, Vec<u8>)>();
+                captured.push((stream, self.unwritten.clone()));
+                Ok(())
+            }
         };
         self.failure = self.failure.or(sent.err().map(|error| error.kind()));
         self.unwritten.clear();
@@ -79,9 +135,14 @@ impl Console {
                 count += 1;
                 continue;
             }
+            match self.feed {
+                Feed::Stdin => {}
+                Feed::Keyboard if count == 0 => return Stdin::Keyboard,
+                Feed::Keyboard | Feed::Bytes(_) => break,
+            }
             // The prompt must show before its answer is awaited.
             self.flush();
-            match self.reader.get_or_insert_with(start_reader).recv_timeout(PATIENCE) {
+            match STDIN.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(PATIENCE) {
                 Ok(bytes) => self.unread = bytes.into(),
                 Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) if signals::status().is_some() => {

@@ -1,97 +1,306 @@
 //! The guest's disk: one folder, which cap-std keeps it from leaving by `..`, an absolute path or a link.
+//!
+//! A file that holds something is never emptied. Its new contents go to a draft beside it, which takes its
+//! place when it is closed. Meanwhile its name leads the guest to the draft.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cap_std::fs::{Dir, File, OpenOptions};
-use sd8516_machine::{Access, Disk};
+use sd8516_machine::{Access, Disk, OpenFile};
 
-/// The guest's file positions are signed 32-bit numbers.
-const LARGEST_FILE: u64 = i32::MAX as u64;
+/// The most that one run can add to the folder.
+const BYTE_QUOTA: i64 = 256 << 20;
+const FILE_QUOTA: i64 = 10_000;
+const DRAFT_PREFIX: &str = ".sd8516-draft-";
+/// Added to the name of a file whose writing a run did not finish.
+const UNFINISHED: &str = "unfinished";
 
+#[derive(Default)]
 pub struct Folder {
+    /// It is made when a file is first created in it. There is none for a user with no data directory.
+    path: Option<PathBuf>,
+    handles: BTreeMap<u8, Handle>,
+    /// By the place of the file that each is to replace.
+    drafts: BTreeMap<PathBuf, Draft>,
+    added_bytes: i64,
+    added_files: i64,
+}
+
+struct Handle {
+    file: File,
+    /// Its name with every link followed. `None` once the file has been removed or replaced.
+    place: Option<PathBuf>,
+    access: Access,
+}
+
+struct Draft {
     path: PathBuf,
-    files: BTreeMap<u8, File>,
+    /// Why some of it was not written.
+    failure: Option<ErrorKind>,
 }
 
 impl Folder {
-    /// The folder is made when a file is first created in it.
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, files: BTreeMap::new() }
+    pub fn move_to(&mut self, path: Option<PathBuf>) {
+        if path != self.path {
+            self.finish(false);
+            self.path = path;
+        }
     }
 
-    /// A program's own folder in the user's data directory.
-    pub fn named(name: &str) -> Option<Self> {
-        Some(Self::new(dirs::data_dir()?.join("sd8516").join(name)))
+    /// Closes every file. Unless the program `has_ended` of its own accord, a draft is left beside its file.
+    ///
+    /// Gives a line for the user about each file that was not replaced.
+    pub fn finish(&mut self, has_ended: bool) -> String {
+        self.handles.clear();
+        let mut notes = String::new();
+        while let Some((place, draft)) = self.drafts.pop_first() {
+            let aside = place.with_added_extension(UNFINISHED);
+            let outcome = match has_ended {
+                true => self.commit(&place, draft),
+                false => self.root().and_then(|root| root.rename(draft.path, &root, &aside)),
+            };
+            notes += &match outcome {
+                Ok(()) if has_ended => continue,
+                Ok(()) => format!(
+                    "note: {place:?} was still being written, so it is unchanged, and {aside:?} has the new part\n"
+                ),
+                Err(error) => {
+                    format!("note: {place:?} could not be written, so it is unchanged: {error}\n")
+                }
+            };
+        }
+        notes
+    }
+
+    /// Makes the open files those of a machine that has jumped in time. One that has gone stays closed.
+    pub fn reopen<'a>(&mut self, wanted: impl Iterator<Item = (u8, &'a OpenFile)>) {
+        let before = std::mem::take(&mut self.handles);
+        for (handle, file) in wanted {
+            _ = self.resume(handle, file, before.get(&handle));
+        }
+        let places: Vec<_> = self.drafts.keys().cloned().collect();
+        for place in places {
+            if !self.is_being_written(&place) {
+                self.discard_draft(&place);
+            }
+        }
+    }
+
+    fn resume(&mut self, handle: u8, file: &OpenFile, before: Option<&Handle>) -> io::Result<()> {
+        let root = self.root()?;
+        let place = root.canonicalize(&file.name)?;
+        let was_open = before.is_some_and(|before| before.place.as_ref() == Some(&place));
+        if file.access.truncate && !was_open && !self.drafts.contains_key(&place) {
+            // What it had written is what a run left aside, or else the start of the file.
+            let aside = place.with_added_extension(UNFINISHED);
+            let is_whole = |path| root.metadata(path).is_ok_and(|it| it.len() == file.position);
+            if is_whole(&aside) {
+                root.rename(&aside, &root, self.begin_draft(&root, &place)?)?;
+            } else if !is_whole(&place) {
+                let mut draft = root.create(self.begin_draft(&root, &place)?)?;
+                let mut written = root.open(&place)?.take(file.position);
+                self.added_bytes += io::copy(&mut written, &mut draft)? as i64;
+            }
+        }
+        let access = Access { truncate: false, create: false, create_new: false, ..file.access };
+        self.open(handle, &file.name, access)?;
+        self.seek(handle, SeekFrom::Start(file.position)).map(drop)
     }
 
     fn root(&self) -> io::Result<Dir> {
-        Dir::open_ambient_dir(&self.path, cap_std::ambient_authority())
+        Dir::open_ambient_dir(self.folder()?, cap_std::ambient_authority())
     }
 
-    fn file(&mut self, handle: u8) -> io::Result<&mut File> {
-        self.files.get_mut(&handle).ok_or(ErrorKind::InvalidInput.into())
+    fn folder(&self) -> io::Result<&Path> {
+        self.path.as_deref().ok_or(ErrorKind::PermissionDenied.into())
     }
+
+    fn handle(&mut self, handle: u8) -> io::Result<&mut Handle> {
+        self.handles.get_mut(&handle).ok_or(ErrorKind::InvalidInput.into())
+    }
+
+    fn handles_on<'a>(&'a mut self, place: &'a Path) -> impl Iterator<Item = &'a mut Handle> {
+        self.handles.values_mut().filter(move |handle| handle.place.as_deref() == Some(place))
+    }
+
+    fn is_being_written(&mut self, place: &Path) -> bool {
+        self.handles_on(place).any(|handle| handle.access.write)
+    }
+
+    fn begin_draft(&mut self, root: &Dir, place: &Path) -> io::Result<PathBuf> {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let old = root.metadata(place)?;
+        if !old.is_file() {
+            return Err(ErrorKind::PermissionDenied.into());
+        }
+        // A file that may not be written may not be replaced either.
+        root.open_with(place, OpenOptions::new().write(true))?;
+        let number = NEXT.fetch_add(1, Ordering::Relaxed);
+        let path = place.with_file_name(format!("{DRAFT_PREFIX}{}-{number}", std::process::id()));
+        root.create(&path)?.set_permissions(old.permissions())?;
+        self.added_files += 1;
+        self.drafts.insert(place.into(), Draft { path: path.clone(), failure: None });
+        Ok(path)
+    }
+
+    fn commit(&mut self, place: &Path, draft: Draft) -> io::Result<()> {
+        let root = self.root()?;
+        match draft.failure {
+            None => self.releasing(&root, place, |root| root.rename(&draft.path, root, place)),
+            Some(kind) => self.delete(&root, &draft.path).and(Err(kind.into())),
+        }
+    }
+
+    fn discard_draft(&mut self, place: &Path) {
+        if let (Some(draft), Ok(root)) = (self.drafts.remove(place), self.root()) {
+            _ = self.delete(&root, &draft.path);
+        }
+    }
+
+    fn delete(&mut self, root: &Dir, name: &Path) -> io::Result<()> {
+        self.releasing(root, name, |root| root.remove_file(name))
+    }
+
+    /// Does something that makes an end of the file called `name`, and gives its room back.
+    fn releasing(
+        &mut self,
+        root: &Dir,
+        name: &Path,
+        act: impl FnOnce(&Dir) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let old = root.symlink_metadata(name);
+        act(root)?;
+        if let Ok(old) = old {
+            self.added_bytes -= old.len() as i64;
+            self.added_files -= 1;
+        }
+        Ok(())
+    }
+
+    /// Forgets the draft and the name of a file that has been removed or replaced.
+    fn orphan(&mut self, place: Option<&Path>) {
+        if let Some(place) = place {
+            self.discard_draft(place);
+            self.handles_on(place).for_each(|handle| handle.place = None);
+        }
+    }
+}
+
+/// Where `name` is, if it is a file and no link to one.
+fn own_place(root: &Dir, name: &str) -> Option<PathBuf> {
+    root.symlink_metadata(name).ok().filter(|found| found.is_file())?;
+    root.canonicalize(name).ok()
 }
 
 impl Disk for Folder {
     fn open(&mut self, handle: u8, name: &str, access: Access) -> io::Result<()> {
-        if access.create || access.create_new {
-            std::fs::create_dir_all(&self.path)?;
+        let creates = access.create || access.create_new;
+        if creates {
+            std::fs::create_dir_all(self.folder()?)?;
         }
         let root = self.root()?;
-        // Opening a pipe or a device could wait for ever.
-        if root.metadata(name).is_ok_and(|found| !found.is_file()) {
-            return Err(ErrorKind::PermissionDenied.into());
+        let old = root.metadata(name).ok();
+        let mut path = PathBuf::from(name);
+        match &old {
+            // Opening a pipe or a device could wait for ever.
+            Some(old) if !old.is_file() => return Err(ErrorKind::PermissionDenied.into()),
+            Some(_) if access.create_new => return Err(ErrorKind::AlreadyExists.into()),
+            Some(old) => {
+                let place = root.canonicalize(name)?;
+                if let Some(draft) = self.drafts.get(&place) {
+                    path.clone_from(&draft.path);
+                } else if access.truncate && access.write && !access.append && old.len() > 0 {
+                    path = self.begin_draft(&root, &place)?;
+                }
+            }
+            None if creates && self.added_files >= FILE_QUOTA => {
+                return Err(ErrorKind::QuotaExceeded.into());
+            }
+            None => {}
         }
+        let emptied = root.metadata(&path).ok().filter(|_| access.truncate);
         let mut options = OpenOptions::new();
-        options
-            .read(access.read)
-            .write(access.write)
-            .append(access.append)
-            .truncate(access.truncate);
-        options.create(access.create).create_new(access.create_new);
-        self.files.insert(handle, root.open_with(name, &options)?);
+        options.read(access.read).write(access.write).append(access.append);
+        options.truncate(access.truncate).create(access.create).create_new(access.create_new);
+        let file = root.open_with(path, &options)?;
+        self.added_bytes -= emptied.map_or(0, |emptied| emptied.len() as i64);
+        self.added_files += i64::from(old.is_none());
+        self.handles.insert(handle, Handle { file, place: root.canonicalize(name).ok(), access });
         Ok(())
     }
 
     fn close(&mut self, handle: u8) -> io::Result<()> {
-        self.files.remove(&handle);
-        Ok(())
+        let place = self.handles.remove(&handle).and_then(|handle| handle.place);
+        let finished = place.filter(|place| !self.is_being_written(place));
+        match finished.and_then(|place| self.drafts.remove_entry(&place)) {
+            Some((place, draft)) => self.commit(&place, draft),
+            None => Ok(()),
+        }
     }
 
     fn read(&mut self, handle: u8, mut buffer: &mut [u8]) -> io::Result<usize> {
-        let mut wanted = self.file(handle)?.take(buffer.len() as u64);
+        let mut wanted = (&self.handle(handle)?.file).take(buffer.len() as u64);
         Ok(io::copy(&mut wanted, &mut buffer)? as usize)
     }
 
     fn write(&mut self, handle: u8, bytes: &[u8]) -> io::Result<()> {
-        let file = self.file(handle)?;
-        if file.stream_position()? + bytes.len() as u64 > LARGEST_FILE {
-            return Err(ErrorKind::FileTooLarge.into());
-        }
-        file.write_all(bytes)
+        let Handle { file, place, access } =
+            self.handles.get_mut(&handle).ok_or(ErrorKind::InvalidInput)?;
+        let length = file.metadata()?.len();
+        let start = if access.append { length } else { file.stream_position()? };
+        let growth = start.saturating_add(bytes.len() as u64).saturating_sub(length);
+        let written = if growth > 0 && self.added_bytes.saturating_add_unsigned(growth) > BYTE_QUOTA
+        {
+            Err(ErrorKind::QuotaExceeded.into())
+        } else {
+            self.added_bytes += growth as i64;
+            file.write_all(bytes)
+        };
+        written.inspect_err(|error| {
+            if let Some(draft) = place.as_ref().and_then(|place| self.drafts.get_mut(place)) {
+                draft.failure = Some(error.kind());
+            }
+        })
     }
 
     fn seek(&mut self, handle: u8, to: SeekFrom) -> io::Result<u64> {
-        self.file(handle)?.seek(to)
+        self.handle(handle)?.file.seek(to)
     }
 
     fn remove(&mut self, name: &str) -> io::Result<()> {
-        self.root()?.remove_file(name)
+        let root = self.root()?;
+        let place = own_place(&root, name);
+        self.delete(&root, name.as_ref())?;
+        self.orphan(place.as_deref());
+        Ok(())
     }
 
     fn rename(&mut self, from: &str, to: &str) -> io::Result<()> {
         let root = self.root()?;
-        root.rename(from, &root, to)
+        let (moved, replaced) = (own_place(&root, from), own_place(&root, to));
+        if moved == replaced {
+            return root.rename(from, &root, to);
+        }
+        self.releasing(&root, to.as_ref(), |root| root.rename(from, root, to))?;
+        self.orphan(replaced.as_deref());
+        if let (Some(old), Some(new)) = (moved, own_place(&root, to)) {
+            self.handles_on(&old).for_each(|handle| handle.place = Some(new.clone()));
+            if let Some(draft) = self.drafts.remove(&old) {
+                self.drafts.insert(new, draft);
+            }
+        }
+        Ok(())
     }
 
     fn list(&mut self) -> io::Result<Vec<String>> {
-        if !self.path.exists() {
+        if !self.folder()?.exists() {
             return Ok(Vec::new());
         }
         let entries = self.root()?.entries()?.collect::<io::Result<Vec<_>>>()?;
-        Ok(entries.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect())
+        let names = entries.iter().filter_map(|entry| entry.file_name().into_string().ok());
+        Ok(names.filter(|name| !name.starts_with(DRAFT_PREFIX)).collect())
     }
 }

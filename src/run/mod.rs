@@ -1,89 +1,151 @@
 //! `sd8516 run`: builds a program, and joins the machine to this computer.
+//!
+//! `test`, `debug` and `profile` drive the same [`Session`].
 
 mod capture;
 mod console;
 mod disk;
+mod front;
 mod input;
+mod journal;
 mod options;
-mod program;
-mod report;
+mod outside;
+pub mod program;
+pub mod report;
 mod session;
-mod signals;
-#[cfg(feature = "window")]
+pub mod signals;
+mod state_file;
+mod timeline;
+mod watch;
+#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use clap::Parser;
-use sd8516_machine::End;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
 
-use options::Options;
-use program::Guest;
-use session::Session;
+pub use capture::write_png;
+pub use console::{Feed, Streams};
+pub use front::Front;
+pub use input::{Control, Event};
+pub use options::{Hardware, Options, quantity};
+pub use program::Guest;
+pub use session::Session;
+use watch::Watcher;
+use window::Window;
 
-const CYCLE_LIMIT: u8 = 124;
-const CANNOT_RUN: u8 = 125;
-const FAULT: u8 = 134;
-/// As if killed by SIGPIPE.
-const PIPE_CLOSED: u8 = 141;
+pub const CANNOT_RUN: u8 = 125;
+
+/// Build a program if need be, load it and run it
+#[derive(Parser)]
+#[command(name = "sd8516 run", bin_name = "sd8516 run", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
+struct Command {
+    #[command(flatten)]
+    options: Options,
+    /// Build and start the program again whenever a source, header or asset is saved
+    #[arg(long)]
+    watch: bool,
+}
+
+const AFTER_HELP: &str = "\
+The flags of `sd8516 cc`, such as -O0, -I and -D, may come before or after the files.
+
+Exit status: the program's own; 124 at the cycle limit; 125 if it cannot be built or loaded;
+134 after a fault or abort.
+
+Examples:
+  sd8516 run duskwing
+  sd8516 run --watch mygame
+  sd8516 run --headless hello.c -- one two
+  sd8516 run --headless game.c --input keys.txt --frames 600 --screenshot end.png";
+
+pub fn command() -> clap::Command {
+    Command::command()
+}
 
 /// A message that is laid out already, with its own "error:" and line breaks.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Rendered(String);
+pub struct Rendered(pub String);
 
 /// `arguments` are those after `run`.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     ExitCode::from(run(arguments).unwrap_or_else(|error| {
-        let rendered = error.is::<Rendered>() || error.is::<sd8516_driver::Error>();
-        tell(&if rendered { error.to_string() } else { format!("error: {error:#}\n") });
+        tell(&render(&error));
         CANNOT_RUN
     }))
 }
 
+/// As lines for the user.
+pub fn render(error: &anyhow::Error) -> String {
+    let rendered = error.is::<Rendered>() || error.is::<sd8516_driver::Error>();
+    if rendered { error.to_string() } else { format!("error: {error:#}\n") }
+}
+
 /// Writes to stderr, which may be closed.
-fn tell(message: &str) {
+pub fn tell(message: &str) {
     _ = io::stderr().write_all(message.as_bytes());
 }
 
 fn run(mut arguments: Vec<OsString>) -> Result<u8> {
     let flags = sd8516_driver::Options::take_flags(&mut arguments)?;
-    let options = match Options::try_parse_from(arguments) {
-        Ok(options) => options,
+    let Command { options, watch } = match Command::try_parse_from(arguments) {
+        Ok(command) => command,
         Err(error) => {
             _ = error.print();
             return Ok(if error.use_stderr() { CANNOT_RUN } else { 0 });
         }
     };
-    let guest = Guest::find(&options, flags)?;
-    let mut session = Session::start(&options, guest)?;
+    if watch {
+        return run_each_build(options, flags);
+    }
+    let mut session = Session::start(&options, Guest::find(&options, flags)?)?;
     signals::listen()?;
-    let ran = if options.headless {
-        session.run_headless()
-    } else {
-        run_in_window(&options, &mut session)
-    };
-    // Whatever stopped the run, what it has recorded is kept.
-    let finished = session.finish();
-    ran.and(finished)?;
-
-    Ok(match session.end() {
-        Some(End::Exit(status) | End::Quit(status)) => status,
-        Some(End::CycleLimit) => CYCLE_LIMIT,
-        Some(End::Abort | End::Fault(_)) => FAULT,
-        Some(End::OutputFailed(ErrorKind::BrokenPipe)) => PIPE_CLOSED,
-        Some(End::OutputFailed(kind)) => bail!("cannot write the program's output: {kind}"),
-        None => signals::status().unwrap_or(0),
-    })
+    play(&mut session, &mut None, None)?;
+    session.status()
 }
 
-#[cfg(feature = "window")]
-use window::run as run_in_window;
+/// Goes on until the window is closed or a signal comes.
+fn run_each_build(mut options: Options, flags: sd8516_driver::Options) -> Result<u8> {
+    let mut watcher = Watcher::start(&options, flags)?;
+    signals::listen()?;
+    let mut window = None;
+    while let Some(guest) = watcher.next_guest() {
+        let mut session = Session::start(&options, guest)?;
+        play(&mut session, &mut window, Some(&mut watcher))?;
+        let has_no_reader = matches!(session.end(), Some(sd8516_machine::End::OutputFailed(_)));
+        if has_no_reader || window.is_some() && !watcher.has_news() {
+            return session.status();
+        }
+        // The state belongs to the first build.
+        options.load_state = None;
+    }
+    Ok(signals::status().unwrap_or(CANNOT_RUN))
+}
 
-#[cfg(not(feature = "window"))]
-fn run_in_window(_: &Options, _: &mut Session) -> Result<()> {
-    bail!("this sd8516 was built without a window: use --headless")
+/// Runs until the session is over or `watcher` has a new program. Whatever stops it, what it has recorded is kept.
+fn play(
+    session: &mut Session,
+    window: &mut Option<Window>,
+    mut watcher: Option<&mut Watcher>,
+) -> Result<()> {
+    let ran = (|| {
+        if session.options.headless {
+            while session.run_frame(false)? {
+                if watcher.as_mut().is_some_and(|watcher| watcher.has_news()) {
+                    session.stop_after_next_frame();
+                }
+            }
+            return Ok(());
+        }
+        let window = match window {
+            Some(window) => window,
+            None => window.insert(Window::open(session)?),
+        };
+        window.play(session, watcher)
+    })();
+    ran.and(session.finish())
 }

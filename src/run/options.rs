@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, FromArgMatches};
 use sd8516_machine::{Config, EngineKind};
 use sd8516_map as map;
 
-/// Build a program if need be, load it and run it
-#[derive(clap::Parser, Debug)]
-#[command(name = "sd8516 run", bin_name = "sd8516 run", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
+// Without a doc comment, which clap would take for the description of any command that flattens it.
+#[derive(clap::Args, Clone, Debug)]
 pub struct Options {
     /// C, assembly, LLVM IR, objects, a linked program, a folder of sources, or a bundled program's name.
     /// With none, the machine starts its monitor
@@ -29,15 +29,8 @@ pub struct Options {
     /// Stop after N cycles, with status 124
     #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text,  0..=u64::MAX))]
     pub max_cycles: Option<u64>,
-    /// The CPU's clock, from 1K to 1G
-    #[arg(long, value_name = "HZ", default_value = "4M", value_parser = clock)]
-    clock: u32,
-    /// The memory fitted, from 256K to 16M
-    #[arg(long, value_name = "BYTES", default_value = "16M", value_parser = ram)]
-    ram: u32,
-    /// How instructions are run. All give the same results in the same cycles
-    #[arg(long, default_value = "jit", value_parser = engine())]
-    engine: EngineKind,
+    #[command(flatten)]
+    pub hardware: Hardware,
 
     /// Save the last frame
     #[arg(long, value_name = "F.png")]
@@ -57,6 +50,12 @@ pub struct Options {
     /// Save the keys and buttons, for --input
     #[arg(long, value_name = "F")]
     pub record: Option<PathBuf>,
+    /// Save the machine's state when the run stops
+    #[arg(long, value_name = "F")]
+    pub save_state: Option<PathBuf>,
+    /// Start from a saved state, from which --frames and --input count
+    #[arg(long, value_name = "F")]
+    pub load_state: Option<PathBuf>,
     /// The only folder that the program can reach [default: its own, in your data directory]
     #[arg(long)]
     pub dir: Option<PathBuf>,
@@ -70,20 +69,42 @@ pub struct Options {
     pub controls: Option<PathBuf>,
 }
 
-const AFTER_HELP: &str = "\
-The flags of `sd8516 cc`, such as -O0, -I and -D, may come before or after the files.
+// The options that choose the machine.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct Hardware {
+    /// The CPU's clock, from 1K to 1G [default: 4M]
+    #[arg(long, value_name = "HZ", value_parser = clock)]
+    pub clock: Option<u32>,
+    /// The memory fitted, from 256K to 16M [default: 16M]
+    #[arg(long, value_name = "BYTES", value_parser = ram)]
+    pub ram: Option<u32>,
+    /// How instructions are run. All give the same results in the same cycles
+    #[arg(long, default_value = "jit", value_parser = engine())]
+    pub engine: EngineKind,
+}
 
-Exit status: the program's own; 124 at the cycle limit; 125 if it cannot be built or loaded;
-134 after a fault or abort.
-
-Examples:
-  sd8516 run duskwing
-  sd8516 run --headless hello.c -- one two
-  sd8516 run --headless game.c --input keys.txt --frames 600 --screenshot end.png";
+impl Hardware {
+    /// What was not given is as in `saved`, or else the default.
+    pub fn config(&self, saved: Option<Config>) -> Config {
+        let Config { clock, ram, .. } = saved.unwrap_or_default();
+        Config {
+            clock: self.clock.unwrap_or(clock),
+            ram: self.ram.unwrap_or(ram),
+            engine: self.engine,
+        }
+    }
+}
 
 impl Options {
     pub fn config(&self) -> Config {
-        Config { clock: self.clock, ram: self.ram, engine: self.engine }
+        self.hardware.config(None)
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let nothing = Self::augment_args(clap::Command::new("")).get_matches_from([""]);
+        Self::from_arg_matches(&nothing).expect("no option is required")
     }
 }
 
@@ -110,7 +131,7 @@ fn ram(text: &str) -> Result<u32, String> {
 }
 
 /// A number such as `250000` or `3.58M`.
-fn quantity(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+pub fn quantity(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     let text = text.to_uppercase().replace('_', "");
     let suffixed = ['K', 'M', 'G'].into_iter().zip(1..).find_map(|(suffix, power)| {
         let number =

@@ -18,8 +18,32 @@ pub struct Guest {
     pub sources: Vec<PathBuf>,
 }
 
+/// A build's outcome, with what it said and read even if it failed.
+pub struct Built {
+    pub guest: Result<Guest>,
+    pub messages: String,
+    pub sources: Vec<PathBuf>,
+}
+
 impl Guest {
-    pub fn find(options: &Options, mut flags: sd8516_driver::Options) -> Result<Self> {
+    /// Tells the user of any warnings and errors.
+    pub fn find(options: &Options, flags: sd8516_driver::Options) -> Result<Self> {
+        let built = Self::build(options, flags);
+        tell(&built.messages);
+        built.guest
+    }
+
+    pub fn build(options: &Options, flags: sd8516_driver::Options) -> Built {
+        let mut traces = Default::default();
+        let guest = Self::make(options, flags, &mut traces);
+        Built { guest, messages: traces.0, sources: traces.1 }
+    }
+
+    fn make(
+        options: &Options,
+        mut flags: sd8516_driver::Options,
+        traces: &mut (String, Vec<PathBuf>),
+    ) -> Result<Self> {
         let built_in = |name: &str, program| Self {
             program,
             name: name.into(),
@@ -45,7 +69,7 @@ impl Guest {
         flags.ram = Some(options.config().ram);
         let mut build = Build::new(&flags, crate::RUNTIME);
         let program = build.program(&options.files);
-        tell(&build.take_messages());
+        *traces = (build.take_messages(), build.dependencies().to_vec());
         let program = program?;
         let sources = build.dependencies().to_vec();
 

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use sd8516_map as map;
+use serde::{Deserialize, Serialize};
 
 use crate::{Layout, Mode, palette};
 
 /// The display's own state. Pixels, text, the font and the cursor are in memory.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Display {
     pub mode: Mode,
     /// The frame buffer's address.
@@ -15,6 +16,7 @@ pub struct Display {
     pub scroll_x: i16,
     pub scroll_y: i16,
     /// Each colour as `0xRRGGBB`.
+    #[serde(with = "palette")]
     pub palette: [u32; 256],
     /// Frames since power-on, which blink the cursor.
     pub frame: u64,

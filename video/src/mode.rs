@@ -1,6 +1,7 @@
 //! The video modes.
 
 use sd8516_map as map;
+use serde::{Deserialize, Serialize};
 
 /// How memory makes a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +15,8 @@ pub enum Layout {
 }
 
 /// A mode's number, and its picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "u8", try_from = "u8")]
 pub struct Mode {
     pub number: u8,
     pub width: u32,
@@ -64,5 +66,19 @@ impl Mode {
     /// Bytes in the frame buffer.
     pub const fn buffer_size(self) -> u32 {
         self.stride() * self.height
+    }
+}
+
+impl From<Mode> for u8 {
+    fn from(mode: Mode) -> u8 {
+        mode.number
+    }
+}
+
+impl TryFrom<u8> for Mode {
+    type Error = &'static str;
+
+    fn try_from(number: u8) -> Result<Mode, Self::Error> {
+        Mode::numbered(number).ok_or("no such video mode")
     }
 }

@@ -1,6 +1,7 @@
 //! Draws the picture behind the beam.
 
 use sd8516_map as map;
+use serde::{Deserialize, Serialize};
 
 use crate::beam::{FRAME_TICKS, Position};
 use crate::{Display, Layout, Mode};
@@ -8,7 +9,7 @@ use crate::{Display, Layout, Mode};
 const CELL: usize = Mode::CELL as usize;
 
 /// A frame at its mode's own size.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Picture {
     pub width: usize,
     pub height: usize,
@@ -25,7 +26,7 @@ impl Picture {
 }
 
 /// A picture in the making.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Screen {
     picture: Picture,
     /// The tick of the frame up to which the picture is drawn.
@@ -37,10 +38,29 @@ impl Screen {
         &self.picture
     }
 
+    /// Whether some of this frame's picture has been drawn.
+    pub fn has_begun(&self) -> bool {
+        self.drawn != 0
+    }
+
+    /// Draws this frame from its top again, over the picture that is there.
+    pub fn start_over(&mut self) {
+        self.drawn = 0;
+    }
+
+    /// One read from a file may not be.
+    pub fn is_possible(&self) -> bool {
+        let Picture { width, height, ref pixels } = self.picture;
+        let sizes = Mode::ALL.map(|mode| (mode.width as usize, mode.height as usize));
+        self.drawn <= FRAME_TICKS
+            && ((width, height) == (0, 0) || sizes.contains(&(width, height)))
+            && pixels.len() == width * height
+    }
+
     /// Draws the rest of the frame, and gets ready for the next.
     pub fn finish_frame(&mut self, display: &Display, memory: &[u8]) {
         self.catch_up(FRAME_TICKS, display, memory);
-        self.drawn = 0;
+        self.start_over();
     }
 
     /// Draws the pixels that the beam began before this tick of the frame.

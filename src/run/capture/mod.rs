@@ -9,10 +9,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use sd8516_audio::OUTPUT_RATE;
+use sd8516_driver::same_file;
 use sd8516_video::Picture;
 
 use super::Options;
-use super::input::{Event, script, table};
+use super::input::{Event, script};
+use super::state_file::SavedState;
 use animation::Animation;
 use draft::Draft;
 
@@ -53,14 +55,21 @@ pub struct Captures {
     stats: Option<Capture<File>>,
     wav: Option<Capture<hound::WavWriter<BufWriter<File>>>>,
     gif: Option<Capture<Animation<File>>>,
-    record: Option<Capture<BufWriter<File>>>,
+    record: Option<Capture<File>>,
+    state: Option<Capture<File>>,
 }
 
 impl Captures {
     /// A bad path is found now, rather than after the run.
-    pub fn create(options: &Options, inputs: &[&PathBuf]) -> Result<Self> {
-        let Options { screenshot, stats, wav, gif, record, .. } = options;
-        draft::check_targets([screenshot, stats, wav, gif, record].into_iter().flatten(), inputs)?;
+    pub fn create(options: &Options, sources: &[PathBuf]) -> Result<Self> {
+        let Options { screenshot, stats, wav, gif, record, save_state, load_state, .. } = options;
+        let mut inputs: Vec<_> = sources.iter().chain(&options.input).collect();
+        // A run may carry a state on, but nothing else may replace it.
+        draft::check_targets(save_state.iter(), &inputs)?;
+        let is_carried_on = save_state.iter().zip(load_state).any(|(new, old)| same_file(new, old));
+        inputs.extend(load_state);
+        let outputs = [screenshot, stats, wav, gif, record].into_iter().flatten();
+        draft::check_targets(outputs.chain(save_state.iter().filter(|_| !is_carried_on)), &inputs)?;
         let sample_format = hound::SampleFormat::Int;
         let format = hound::WavSpec {
             channels: 1,
@@ -75,15 +84,9 @@ impl Captures {
                 Ok(hound::WavWriter::new(BufWriter::with_capacity(1 << 16, file), format)?)
             })?,
             gif: Capture::open(gif, Animation::new)?,
-            record: Capture::open(record, |mut file| {
-                writeln!(file, "{}", table::heading(script::FORMAT))?;
-                Ok(BufWriter::new(file))
-            })?,
+            record: Capture::open(record, Ok)?,
+            state: Capture::open(save_state, Ok)?,
         })
-    }
-
-    pub fn add_event(&mut self, frame: u64, event: Event) -> Result<()> {
-        add_to(&mut self.record, |file| Ok(writeln!(file, "{}", script::line(frame, event))?))
     }
 
     pub fn add_frame(&mut self, picture: &Picture, samples: &[i16]) -> Result<()> {
@@ -100,10 +103,15 @@ impl Captures {
     pub fn finish(
         self,
         picture: &Picture,
+        events: impl Iterator<Item = (u64, Event)>,
+        state: Option<&SavedState>,
         stats: impl FnOnce() -> serde_json::Value,
     ) -> Result<()> {
         let results = [
-            complete(self.record, |mut file| Ok(file.flush()?)),
+            complete(self.record, |mut file| Ok(file.write_all(script::text(events).as_bytes())?)),
+            state.map_or(Ok(()), |state| {
+                complete(self.state, |mut file| Ok(file.write_all(&state.to_bytes()?)?))
+            }),
             complete(self.stats, |mut file| {
                 Ok(file.write_all(format!("{:#}\n", stats()).as_bytes())?)
             }),

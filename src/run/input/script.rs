@@ -1,14 +1,15 @@
 //! Input files: events, each with the number of frames that pass before it.
 
-use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use sd8516_map::KEY_ENTER;
 
 use super::table::{self, Mistake, Word};
 use super::{CONTROLS, Event};
 
-pub const FORMAT: &str = "input";
+const FORMAT: &str = "input";
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -33,13 +34,19 @@ const ACTIONS: [(&str, Action); 7] = [
 
 #[derive(Debug, Default)]
 pub struct Script {
-    /// Those that are still to come, in order.
-    events: VecDeque<(u64, Event)>,
-    /// Whether any event, past or to come, types a character.
+    /// In order.
+    pub events: Vec<(u64, Event)>,
+    /// Whether any event types a character.
     pub types: bool,
 }
 
 impl Script {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = sd8516_diagnostics::read_source(path)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        Self::parse(&path.to_string_lossy(), bytes)
+    }
+
     pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Self> {
         let mut events = Vec::new();
         let mut frame = 0;
@@ -52,16 +59,18 @@ impl Script {
         })?;
         events.sort_by_key(|&(frame, _)| frame);
         let types = events.iter().any(|(_, event)| matches!(event, Event::Type(_)));
-        Ok(Self { events: events.into(), types })
+        Ok(Self { events, types })
     }
 
-    pub fn is_done(&self) -> bool {
-        self.events.is_empty()
+    /// Whether any event waits for more than `frames` to pass.
+    pub fn goes_on_after(&self, frames: u64) -> bool {
+        self.events.last().is_some_and(|last| last.0 > frames)
     }
 
-    /// Takes the next event that is due once `frames` have passed.
-    pub fn next_due(&mut self, frames: u64) -> Option<Event> {
-        self.events.pop_front_if(|(frame, _)| *frame <= frames).map(|(_, event)| event)
+    pub fn due(&self, frames: RangeInclusive<u64>) -> impl Iterator<Item = Event> {
+        let first = self.events.partition_point(|event| event.0 < *frames.start());
+        let due = self.events[first..].iter().take_while(move |event| event.0 <= *frames.end());
+        due.map(|event| event.1)
     }
 }
 
@@ -134,8 +143,13 @@ fn unquote(word: Word) -> Result<Vec<u8>, Mistake> {
     Ok(bytes)
 }
 
-/// The line of an input file for one event.
-pub fn line(frame: u64, event: Event) -> String {
+/// An input file.
+pub fn text(events: impl Iterator<Item = (u64, Event)>) -> String {
+    let lines = events.map(|(frame, event)| line(frame, event));
+    [table::heading(FORMAT)].into_iter().chain(lines).map(|line| line + "\n").collect()
+}
+
+fn line(frame: u64, event: Event) -> String {
     match event {
         Event::Press(control) => format!("{frame} press {control}"),
         Event::Release(control) => format!("{frame} release {control}"),
@@ -156,7 +170,7 @@ mod tests {
     use crate::run::input::Control;
 
     fn events(text: &str) -> Vec<(u64, Event)> {
-        Script::parse("keys.txt", text.into()).unwrap().events.into()
+        Script::parse("keys.txt", text.into()).unwrap().events
     }
 
     #[test]

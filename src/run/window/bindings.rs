@@ -29,10 +29,13 @@ pub enum Command {
     Reset,
     Screenshot,
     Remap(u8),
+    Save,
+    Load,
+    Rewind,
 }
 
 /// Each command's name, and its line of the help.
-pub const COMMANDS: [(&str, Command, &str); 8] = [
+pub const COMMANDS: [(&str, Command, &str); 11] = [
     ("help", Command::Help, "Show or hide this help"),
     ("pause", Command::Pause, "Pause"),
     ("fast", Command::Fast, "Fast-forward, while held"),
@@ -41,6 +44,9 @@ pub const COMMANDS: [(&str, Command, &str); 8] = [
     ("screenshot", Command::Screenshot, "Save a screenshot"),
     ("remap", Command::Remap(0), "Choose controls for pad 1"),
     ("remap2", Command::Remap(1), "Choose controls for pad 2"),
+    ("save", Command::Save, "Save the state"),
+    ("load", Command::Load, "Load it"),
+    ("rewind", Command::Rewind, "Rewind, while held"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

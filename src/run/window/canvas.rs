@@ -3,6 +3,7 @@
 use sd8516_video::{Mode, Picture, font};
 
 const CELL: usize = Mode::CELL as usize;
+pub const FEW_LINES: usize = 8;
 const NOTICE_COLOUR: u32 = 0xFF_F2_C8;
 
 /// Where the picture lies in the window.
@@ -84,7 +85,7 @@ impl Canvas {
         }
     }
 
-    /// One line goes at the foot of the window, and more in its middle, on a dark panel.
+    /// A few lines go at the foot of the window, and more in its middle, on a dark panel.
     fn paint_notice(&mut self) {
         let Some(columns) = self.notice.iter().map(|line| line.chars().count()).max() else {
             return;
@@ -94,8 +95,8 @@ impl Canvas {
         let scale =
             (self.size.0 / width).min(self.size.1 / height).clamp(1, (self.size.1 / 220).max(1));
         let left = self.size.0.saturating_sub(width * scale) / 2;
-        let top =
-            self.size.1.saturating_sub(height * scale) / if self.notice.len() == 1 { 1 } else { 2 };
+        let top = self.size.1.saturating_sub(height * scale)
+            / if self.notice.len() <= FEW_LINES { 1 } else { 2 };
 
         let glyphs = font::glyphs();
         let lines: Vec<Vec<u8>> = (self.notice.iter())

@@ -2,27 +2,27 @@
 
 mod bindings;
 mod canvas;
+mod commands;
 mod gamepads;
 mod keyboard;
+mod notices;
 mod pacing;
 mod player;
 mod speaker;
 
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use minifb::{Key, ScaleMode, Window, WindowOptions};
+use minifb::{ScaleMode, WindowOptions};
 use sd8516_audio::OUTPUT_RATE;
-use sd8516_machine::End;
+use sd8516_machine::{End, Pause, Picture};
 use sd8516_map::FRAME_RATE;
 
-use super::capture::write_png;
-use super::input::{CONTROLS, Control, Event};
-use super::{Options, Session};
-use bindings::{Bindings, COMMANDS, Command, Source, Target};
+use super::watch::Watcher;
+use super::{Event, Session, signals};
+use bindings::{Bindings, Command, Target};
 use canvas::Canvas;
 use pacing::Pacer;
 use player::Player;
@@ -31,8 +31,11 @@ use speaker::Speaker;
 /// Room for any bitmap mode.
 const UNSCALED_SIZE: [usize; 2] = [320, 224];
 const FAST_FORWARD: u32 = 8;
+/// Frames that are undone in the time of one.
+const REWIND_SPEED: u64 = 2;
+/// Host memory for rewinding.
+const HISTORY_CAP: usize = 32 << 20;
 const FRAME_SAMPLES: usize = (OUTPUT_RATE / FRAME_RATE) as usize;
-const MESSAGE_TIME: Duration = Duration::from_secs(2);
 /// minifb does not say when the window has been uncovered, so a still picture is sent this often.
 const REFRESH: Duration = Duration::from_millis(250);
 
@@ -50,123 +53,226 @@ enum State {
     Closed,
 }
 
-struct FrontEnd<'a, 'b> {
-    session: &'a mut Session<'b>,
-    window: Window,
+pub struct Window {
+    window: minifb::Window,
     player: Player,
     speaker: Speaker,
     canvas: Canvas,
+    pacer: Pacer,
     controls_file: Option<PathBuf>,
     state: State,
     muted: bool,
+    is_rewinding: bool,
+    /// Whether the machine may have missed some of the player's input.
+    is_out_of_touch: bool,
+    /// Whether a key closes the window once the program has ended.
+    closes_at_end: bool,
+    /// Frames that a debugger can run without waiting.
+    owed: u32,
     /// A line for the player, and when it was said.
     message: Option<(String, Instant)>,
     last_sent: Instant,
 }
 
-pub fn run(options: &Options, session: &mut Session) -> Result<()> {
-    let controls_file =
-        options.controls.clone().or_else(|| Some(dirs::config_dir()?.join("sd8516/controls.txt")));
-    let mut bindings = Bindings::default();
-    if let Some(path) = &controls_file {
-        match sd8516_diagnostics::read_source(path) {
-            Ok(bytes) => bindings = bindings.changed_by(&path.to_string_lossy(), bytes)?,
-            Err(error) if error.kind() == ErrorKind::NotFound && options.controls.is_none() => {}
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
+impl Window {
+    pub fn open(session: &Session) -> Result<Self> {
+        let options = &session.options;
+        let controls_file = options
+            .controls
+            .clone()
+            .or_else(|| Some(dirs::config_dir()?.join("sd8516/controls.txt")));
+        let mut bindings = Bindings::default();
+        if let Some(path) = &controls_file {
+            match sd8516_diagnostics::read_source(path) {
+                Ok(bytes) => bindings = bindings.changed_by(&path.to_string_lossy(), bytes)?,
+                Err(error) if error.kind() == ErrorKind::NotFound && options.controls.is_none() => {
+                }
+                Err(error) => {
+                    return Err(error).with_context(|| format!("cannot read {}", path.display()));
+                }
             }
         }
+
+        let title = format!(
+            "{} - SD-8516 ({} for help)",
+            session.guest.name,
+            bindings.keys(Target::Command(Command::Help))
+        );
+        let style = WindowOptions {
+            resize: true,
+            scale_mode: ScaleMode::Center,
+            ..WindowOptions::default()
+        };
+        let [width, height] = UNSCALED_SIZE.map(|length| length * usize::from(options.scale));
+        let mut window = minifb::Window::new(&title, width, height, style).map_err(|error| {
+            anyhow!("cannot open a window ({error:?}). To run without a display, use --headless")
+        })?;
+        window.set_target_fps(0);
+        Ok(Self {
+            player: Player::new(&mut window, bindings),
+            window,
+            speaker: Speaker::open(),
+            canvas: Canvas::default(),
+            pacer: Pacer::new(Instant::now()),
+            controls_file,
+            state: State::Running,
+            muted: false,
+            is_rewinding: false,
+            closes_at_end: false,
+            is_out_of_touch: false,
+            owed: 0,
+            message: None,
+            last_sent: Instant::now(),
+        })
     }
 
-    let title = format!(
-        "{} - SD-8516 ({} for help)",
-        session.guest.name,
-        bindings.keys(Target::Command(Command::Help))
-    );
-    let style =
-        WindowOptions { resize: true, scale_mode: ScaleMode::Center, ..WindowOptions::default() };
-    let [width, height] = UNSCALED_SIZE.map(|length| length * usize::from(options.scale));
-    let mut window = Window::new(&title, width, height, style).map_err(|error| {
-        anyhow!("cannot open a window ({error:?}). To run without a display, use --headless")
-    })?;
-    window.set_target_fps(0);
-    session.audible = true;
-    let mut front_end = FrontEnd {
-        session,
-        player: Player::new(&mut window, bindings),
-        window,
-        speaker: Speaker::open(),
-        canvas: Canvas::default(),
-        controls_file,
-        state: State::Running,
-        muted: false,
-        message: None,
-        last_sent: Instant::now(),
-    };
-    let result = front_end.run();
-    front_end.session.extra_stats.insert("sound".into(), front_end.speaker.report());
-    result
-}
+    pub fn is_open(&self) -> bool {
+        self.window.is_open() && self.state != State::Closed
+    }
 
-impl FrontEnd<'_, '_> {
-    fn run(&mut self) -> Result<()> {
-        let mut pacer = Pacer::new(Instant::now());
-        while self.stays_open() {
-            std::thread::sleep(pacer.next_due().saturating_duration_since(Instant::now()));
-            // Input is read just before the frame that it is for.
-            self.window.update();
-            self.player.scroll(self.window.get_scroll_wheel());
-            for source in self.player.poll(&mut self.window) {
-                self.pressed(source)?;
+    /// Runs until the player or the program has had enough, or `watcher` has a new program.
+    pub fn play(&mut self, session: &mut Session, mut watcher: Option<&mut Watcher>) -> Result<()> {
+        (self.state, self.is_rewinding) = (State::Running, false);
+        self.closes_at_end = watcher.is_none();
+        self.player.catch_up_with(|control| session.is_held(control));
+        session.audible = true;
+        session.keep_history(HISTORY_CAP);
+        while self.stays_open(session)
+            && !watcher.as_mut().is_some_and(|watcher| watcher.has_news())
+        {
+            let due = self.wait_for_frame();
+            for command in self.poll(session) {
+                self.obey(command, session);
             }
-            for remaining in (0..pacer.take_due(Instant::now())).rev() {
-                self.run_frame(remaining == 0)?;
+            for remaining in (0..due).rev() {
+                self.play_frame(session, remaining == 0)?;
             }
-            self.present()?;
+            let failure = watcher.as_ref().and_then(|watcher| watcher.failure.clone());
+            let notice = failure.unwrap_or_else(|| self.epitaph(session.end()));
+            self.present(session.machine.picture(), &notice)?;
         }
+        self.stop_rewinding(session);
+        session.extra_stats.insert("sound".into(), self.speaker.report());
+        session.extra_stats.insert("rewind_bytes".into(), session.history_size().into());
         Ok(())
     }
 
-    fn stays_open(&self) -> bool {
-        let unattended = matches!(
-            self.session.end(),
-            Some(End::Quit(_) | End::CycleLimit | End::OutputFailed(_))
-        );
-        let interrupted = super::signals::status().is_some();
-        self.window.is_open()
-            && self.state != State::Closed
-            && !unattended
-            && !interrupted
-            && !self.session.is_over()
+    /// See [`super::Front::run`]. The debugger does the pausing and the rewinding, so those keys do nothing.
+    pub fn run_for_debugger(&mut self, session: &mut Session, until: u64) -> Result<Pause> {
+        (session.draws, session.audible) = (true, true);
+        if session.is_between_frames() {
+            if self.owed == 0 {
+                let speed = self.speed();
+                self.owed = self.wait_for_frame() * speed;
+                self.poll_for_debugger(session);
+            }
+            self.owed -= 1;
+            // A replay drops the player's input, up to a press or the present.
+            self.is_out_of_touch |= session.is_replaying();
+            self.send_input(session);
+            if self.is_out_of_touch && !session.is_replaying() {
+                self.is_out_of_touch = false;
+                self.player.catch_up_with(|control| session.is_held(control));
+                self.send_input(session);
+            }
+        }
+        let pause = session.run(until)?;
+        if pause == Pause::FrameEnd {
+            if self.owed.is_multiple_of(self.speed()) {
+                self.sound(Some(&session.samples));
+            }
+            if self.owed == 0 {
+                self.present(session.machine.picture(), "")?;
+            }
+        }
+        Ok(pause)
+    }
+
+    pub fn idle(&mut self, session: &Session, notice: &str) -> Result<()> {
+        self.poll_for_debugger(session);
+        self.present(&session.machine.picture_now(), notice)
+    }
+
+    fn poll_for_debugger(&mut self, session: &Session) {
+        self.poll(session);
+        if self.state == State::Paused {
+            self.state = State::Running;
+        }
+    }
+
+    fn stays_open(&self, session: &Session) -> bool {
+        let unattended =
+            matches!(session.end(), Some(End::Quit(_) | End::CycleLimit | End::OutputFailed(_)));
+        self.is_open() && !unattended && signals::status().is_none() && !session.is_over()
+    }
+
+    /// Gives the number of frames that are then due.
+    fn wait_for_frame(&mut self) -> u32 {
+        std::thread::sleep(self.pacer.next_due().saturating_duration_since(Instant::now()));
+        self.pacer.take_due(Instant::now())
+    }
+
+    /// Reads the devices, and gives the commands for the machine among what was pressed.
+    fn poll(&mut self, session: &Session) -> Vec<Command> {
+        self.window.update();
+        self.player.scroll(self.window.get_scroll_wheel());
+        let pressed = self.player.poll(&mut self.window);
+        pressed.into_iter().filter_map(|source| self.pressed(source, session)).collect()
+    }
+
+    fn speed(&self) -> u32 {
+        if self.player.is_holding(Command::Fast) { FAST_FORWARD } else { 1 }
     }
 
     /// A sixtieth of a second of the player's time.
-    fn run_frame(&mut self, draw: bool) -> Result<()> {
-        let running = self.state == State::Running && !self.session.is_over();
+    fn play_frame(&mut self, session: &mut Session, draw: bool) -> Result<()> {
+        let can_rewind = matches!(self.state, State::Running | State::Paused);
+        if can_rewind && self.player.is_holding(Command::Rewind) {
+            session.draws = true;
+            self.is_rewinding |= draw && session.rewind(REWIND_SPEED * u64::from(self.speed()))?;
+            self.sound(None);
+            return Ok(());
+        }
+        self.stop_rewinding(session);
+        let running = self.state == State::Running && !session.is_over();
         if running {
-            for event in self.player.take_events(&self.window, self.session.machine.picture()) {
-                // Keys that a game never reads must not pile up, to come out when it next wants text.
-                if !matches!(event, Event::Type(_)) || self.session.machine.keyboard_has_room() {
-                    self.session.send(event)?;
-                }
-            }
-            let frames = if self.player.is_holding(Command::Fast) { FAST_FORWARD } else { 1 };
-            for remaining in (0..frames).rev() {
-                if !self.session.is_over() {
-                    self.session.run_frame(draw && remaining == 0)?;
+            self.send_input(session);
+            for remaining in (0..self.speed()).rev() {
+                if !session.is_over() {
+                    session.run_frame(draw && remaining == 0)?;
                 }
             }
         }
-        // Silence keeps the queue at its length, so that sound comes back without delay.
-        let samples = self.session.samples.get(..FRAME_SAMPLES).filter(|_| running && !self.muted);
-        self.speaker.play(samples.unwrap_or(&[0; FRAME_SAMPLES]));
+        self.sound(running.then_some(&session.samples));
         Ok(())
     }
 
-    fn present(&mut self) -> Result<()> {
+    fn stop_rewinding(&mut self, session: &mut Session) {
+        if std::mem::take(&mut self.is_rewinding) {
+            session.branch();
+            self.player.catch_up_with(|control| session.is_held(control));
+        }
+    }
+
+    fn send_input(&mut self, session: &mut Session) {
+        for event in self.player.take_events(&self.window, session.machine.picture()) {
+            // Keys that a game never reads must not pile up, to come out when it next wants text.
+            if !matches!(event, Event::Type(_)) || session.machine.keyboard_has_room() {
+                session.send(event);
+            }
+        }
+    }
+
+    /// Silence keeps the queue at its length, so that sound comes back without delay.
+    fn sound(&mut self, samples: Option<&[i16]>) {
+        let samples = samples.and_then(|samples| samples.get(..FRAME_SAMPLES));
+        self.speaker.play(samples.filter(|_| !self.muted).unwrap_or(&[0; FRAME_SAMPLES]));
+    }
+
+    fn present(&mut self, picture: &Picture, notice: &str) -> Result<()> {
         let (width, height) = self.window.get_size();
         let size = (width.max(1), height.max(1));
-        let changed = self.canvas.paint(size, self.session.machine.picture(), self.notice());
+        let changed = self.canvas.paint(size, picture, self.notice(notice));
         if changed || self.last_sent.elapsed() > REFRESH {
             self.last_sent = Instant::now();
             self.window.update_with_buffer(&self.canvas.pixels, size.0, size.1)?;
@@ -174,127 +280,4 @@ impl FrontEnd<'_, '_> {
         }
         Ok(())
     }
-
-    fn pressed(&mut self, source: Source) -> Result<()> {
-        let command = self.player.bindings.commands(source).next();
-        match (self.state, command) {
-            (State::Remapping { pad, button }, None) => self.remap(pad, button, source),
-            (State::Remapping { .. }, Some(_)) => {}
-            (_, Some(command)) => self.obey(command)?,
-            (State::Help, None) => self.state = State::Running,
-            (State::Running, None) if self.session.end().is_some() => self.state = State::Closed,
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn obey(&mut self, command: Command) -> Result<()> {
-        let toggled = |state| if self.state == state { State::Running } else { state };
-        match command {
-            Command::Help => self.state = toggled(State::Help),
-            Command::Pause => self.state = toggled(State::Paused),
-            Command::Remap(pad) => self.state = State::Remapping { pad, button: 0 },
-            Command::Fast => {}
-            Command::Mute => {
-                self.muted = !self.muted;
-                self.say(Ok(if self.muted { "Sound off" } else { "Sound on" }.into()));
-            }
-            Command::Reset => {
-                self.session.send(Event::Reset)?;
-                self.player.forget_what_was_sent();
-                self.state = State::Running;
-            }
-            Command::Screenshot => self.say(self.save_screenshot()),
-        }
-        Ok(())
-    }
-
-    fn say(&mut self, outcome: Result<String>) {
-        self.message = Some((outcome.unwrap_or_else(|error| format!("{error:#}")), Instant::now()));
-    }
-
-    /// Under the first name that is free.
-    fn save_screenshot(&self) -> Result<String> {
-        let mut number = 1;
-        loop {
-            let name = format!("{}-{number}.png", self.session.guest.name);
-            match File::create_new(&name) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-                file => {
-                    write_png(
-                        file.with_context(|| format!("Cannot write {name}"))?,
-                        self.session.machine.picture(),
-                    )?;
-                    return Ok(format!("Saved {name}"));
-                }
-            }
-        }
-    }
-
-    fn remap(&mut self, pad: u8, button: usize, source: Source) {
-        if source != Source::Key(Key::Escape) {
-            self.player.bindings.bind(pad_buttons(pad)[button].1, source);
-            if button + 1 < pad_buttons(pad).len() {
-                self.state = State::Remapping { pad, button: button + 1 };
-                return;
-            }
-        }
-        self.state = State::Running;
-        self.say(self.save_controls());
-    }
-
-    fn save_controls(&self) -> Result<String> {
-        let path =
-            self.controls_file.as_ref().context("There is no settings directory to save in")?;
-        std::path::absolute(path)?.parent().map(std::fs::create_dir_all).transpose()?;
-        sd8516_driver::write_output(path, self.player.bindings.to_text().as_bytes())?;
-        Ok("Controls saved".into())
-    }
-
-    /// The lines to show over the picture.
-    fn notice(&self) -> Vec<String> {
-        let message = self.message.as_ref().filter(|(_, said)| said.elapsed() < MESSAGE_TIME);
-        let line = match (self.state, message, self.session.end()) {
-            (State::Help, ..) => return help(&self.player.bindings),
-            (State::Remapping { pad, button }, ..) => {
-                let ask = format!(
-                    "Press a key or button for pad {} {}",
-                    pad + 1,
-                    pad_buttons(pad)[button].0
-                );
-                return vec![ask, String::new(), "Escape keeps the rest as they are".into()];
-            }
-            (_, Some((message, _)), _) => message.clone(),
-            (State::Paused, ..) => "Paused".into(),
-            (.., Some(End::Exit(0))) => "Finished. Press a key".into(),
-            (.., Some(End::Exit(status))) => format!("Finished with status {status}. Press a key"),
-            (.., Some(End::Fault(fault))) => format!("Fault: {fault}. Press a key"),
-            (.., Some(End::Abort)) => "Aborted. Press a key".into(),
-            _ => return Vec::new(),
-        };
-        vec![line]
-    }
-}
-
-/// The names and targets of one pad's buttons.
-fn pad_buttons(wanted: u8) -> Vec<(String, Target)> {
-    let buttons = CONTROLS
-        .iter()
-        .filter(|(_, control)| matches!(control, Control::Pad { pad, .. } if *pad == wanted));
-    buttons
-        .filter_map(|(name, control)| {
-            Some((name.split_once('.')?.1.to_uppercase(), Target::Control(*control)))
-        })
-        .collect()
-}
-
-fn help(bindings: &Bindings) -> Vec<String> {
-    let commands = COMMANDS
-        .map(|(_, command, text)| format!("{:11}{text}", bindings.keys(Target::Command(command))));
-    let headings = [String::new(), format!("{:11}{:15}Pad 2", "", "Pad 1")];
-    let pads = pad_buttons(0).into_iter().zip(pad_buttons(1));
-    let pads = pads.map(|((name, first), (_, second))| {
-        format!("{name:11}{:15}{}", bindings.keys(first), bindings.keys(second))
-    });
-    commands.into_iter().chain(headings).chain(pads).collect()
 }

@@ -10,7 +10,7 @@ use super::bindings::{Bindings, Command, Source, Target};
 use super::canvas::Placement;
 use super::gamepads::{self, Gamepads};
 use super::keyboard::{self, Keyboard};
-use crate::run::input::{Control, Event};
+use crate::run::input::{CONTROLS, Control, Event};
 
 const MOUSE_BUTTONS: [(MouseButton, u8); 3] = [
     (MouseButton::Left, map::MOUSE_LEFT),
@@ -86,10 +86,10 @@ impl Player {
         self.held.iter().any(|&source| self.bindings.commands(source).any(|held| held == command))
     }
 
-    /// After a reset, the machine must hear again of all that is held.
-    pub fn forget_what_was_sent(&mut self) {
-        self.controls.clear();
-        self.mouse = (0, 0);
+    /// After a jump in time, the machine must hear again of all that differs from what it `believes`.
+    pub fn catch_up_with(&mut self, believes: impl Fn(Control) -> bool) {
+        self.controls = CONTROLS.iter().map(|named| named.1).filter(|&it| believes(it)).collect();
+        self.mouse = (-1, -1);
     }
 
     /// What the machine has yet to be told.

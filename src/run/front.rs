@@ -1,0 +1,34 @@
+//! What the player sees of a session that a debugger drives: a window, or nothing if it is headless.
+
+use anyhow::Result;
+use sd8516_machine::Pause;
+
+use super::Session;
+use super::window::Window;
+
+pub struct Front(Option<Window>);
+
+impl Front {
+    /// Only the main thread may open a window.
+    pub fn open(session: &Session) -> Result<Self> {
+        Ok(Self((!session.options.headless).then(|| Window::open(session)).transpose()?))
+    }
+
+    /// False once the player has closed the window.
+    pub fn is_open(&self) -> bool {
+        self.0.as_ref().is_none_or(Window::is_open)
+    }
+
+    /// [`Session::run`] in real time, with the player's input, the picture and the sound.
+    pub fn run(&mut self, session: &mut Session, until: u64) -> Result<Pause> {
+        match &mut self.0 {
+            Some(window) => window.run_for_debugger(session, until),
+            None => session.run(until),
+        }
+    }
+
+    /// Keeps the window responsive while the machine is stopped, with `notice` over what its memory now shows.
+    pub fn idle(&mut self, session: &Session, notice: &str) -> Result<()> {
+        self.0.as_mut().map_or(Ok(()), |window| window.idle(session, notice))
+    }
+}

@@ -1,0 +1,31 @@
+//! Stands in for the window in a build that has none.
+
+use anyhow::{Result, bail};
+use sd8516_machine::Pause;
+
+use super::Session;
+use super::watch::Watcher;
+
+pub enum Window {}
+
+impl Window {
+    pub fn open(_: &Session) -> Result<Self> {
+        bail!("this sd8516 was built without a window: use --headless")
+    }
+
+    pub fn is_open(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn play(&mut self, _: &mut Session, _: Option<&mut Watcher>) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn run_for_debugger(&mut self, _: &mut Session, _: u64) -> Result<Pause> {
+        match *self {}
+    }
+
+    pub fn idle(&mut self, _: &Session, _: &str) -> Result<()> {
+        match *self {}
+    }
+}

@@ -1,0 +1,157 @@
+//! Save states on disk.
+//!
+//! A file is [`MAGIC`]; three little-endian 32-bit numbers, which are the version, the CRC-32 of all that
+//! follows it and the unpacked size; and [`Contents`] in postcard's encoding, packed as one LZ4 block.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use sd8516_machine::Snapshot;
+use serde::{Deserialize, Serialize};
+
+use super::input::Event;
+use super::input::script::{self, Script};
+use super::program::{self, Guest};
+use super::timeline::Progress;
+
+const MAGIC: &[u8] = b"sd8516 state\n";
+const VERSION: u32 = 1;
+/// Packed or not: room for all of memory, the longest music and days of input.
+const LARGEST: usize = 64 << 20;
+
+pub struct SavedState {
+    pub owner: Owner,
+    pub machine: Snapshot,
+    pub progress: Progress,
+    pub launched: Option<String>,
+    /// The input since power-on.
+    pub events: Vec<(u64, Event)>,
+}
+
+/// The program that a state belongs to.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Owner {
+    name: String,
+    /// Of what was loaded, so that the file's name and its debug information make no difference.
+    checksum: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents<'a> {
+    owner: Owner,
+    frames: u64,
+    in_frame: bool,
+    typed: &'a [u8],
+    launched: Option<&'a str>,
+    /// As an input file.
+    events: &'a [u8],
+    machine: &'a [u8],
+}
+
+impl Owner {
+    pub fn of(guest: &Guest) -> Self {
+        let mut checksum = crc32fast::Hasher::new();
+        if let Some(program) = &guest.program {
+            checksum.update(&program.entry.to_le_bytes());
+            for segment in program.segments() {
+                checksum
+                    .update([segment.address, segment.size].map(u32::to_le_bytes).as_flattened());
+                checksum.update(segment.bytes);
+            }
+        }
+        Self { name: guest.name.clone(), checksum: checksum.finalize() }
+    }
+
+    pub fn must_be(&self, running: &Owner) -> Result<()> {
+        match &self.name {
+            _ if self.checksum == running.checksum => Ok(()),
+            name if *name == running.name => {
+                bail!("it was saved by another program, or another build of {name:?}")
+            }
+            name => bail!("it was saved by another program, {name:?}"),
+        }
+    }
+}
+
+impl SavedState {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(LARGEST as u64 + 1).read_to_end(&mut bytes)?;
+        Self::from_bytes(&bytes)
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let contents = postcard::to_stdvec(&Contents {
+            owner: self.owner.clone(),
+            frames: self.progress.frames,
+            in_frame: self.progress.in_frame,
+            typed: &Vec::from(self.progress.typed.clone()),
+            launched: self.launched.as_deref(),
+            events: script::text(self.events.iter().copied()).as_bytes(),
+            machine: &self.machine.to_bytes(),
+        })?;
+        let file = wrap(&contents);
+        ensure!(contents.len().max(file.len()) <= LARGEST, too_large());
+        Ok(file)
+    }
+
+    pub fn from_bytes(file: &[u8]) -> Result<Self> {
+        let bytes = unwrap(file)?;
+        let read = || {
+            let Contents { owner, frames, in_frame, typed, launched, events, machine } =
+                postcard::from_bytes(&bytes)?;
+            let events =
+                Script::parse("", events.into()).ok().context("its input cannot be read")?.events;
+            let begun = frames.checked_add(in_frame.into()).filter(|&begun| begun < 1 << 62);
+            let is_past = begun.is_some_and(|begun| events.iter().all(|event| event.0 < begun));
+            ensure!(is_past, "its input lies in its future");
+            let is_bundled = |name| program::bundled_names().iter().any(|known| known == name);
+            ensure!(launched.is_none_or(is_bundled), "it names no bundled program");
+            Ok(Self {
+                owner,
+                machine: Snapshot::from_bytes(machine)?,
+                progress: Progress {
+                    frames,
+                    in_frame,
+                    typed: typed.to_vec().into(),
+                    ..Progress::default()
+                },
+                launched: launched.map(Into::into),
+                events,
+            })
+        };
+        read().context("it is damaged")
+    }
+}
+
+fn too_large() -> String {
+    format!("a state holds at most {} MiB", LARGEST >> 20)
+}
+
+pub(super) fn wrap(contents: &[u8]) -> Vec<u8> {
+    let packed = lz4_flex::block::compress_prepend_size(contents);
+    [MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&packed).to_le_bytes(), &packed].concat()
+}
+
+pub(super) fn unwrap(file: &[u8]) -> Result<Vec<u8>> {
+    let mut rest = file.strip_prefix(MAGIC).context("it is not a save state")?;
+    let mut number = || {
+        let bytes = rest.split_off(..size_of::<u32>()).context("it is damaged: it is cut short")?;
+        anyhow::Ok((u32::from_le_bytes(bytes.try_into()?), rest))
+    };
+    let (version, _) = number()?;
+    ensure!(
+        version == VERSION,
+        "its format is version {version}, and this sd8516 reads version {VERSION}"
+    );
+    let ((checksum, checked), (size, packed)) = (number()?, number()?);
+    ensure!(file.len() <= LARGEST, too_large());
+    ensure!(
+        crc32fast::hash(checked) == checksum,
+        "it is damaged or cut short: its checksum is wrong"
+    );
+    ensure!(size as usize <= LARGEST, too_large());
+    lz4_flex::block::decompress(packed, size as usize).context("it is damaged")
+}
