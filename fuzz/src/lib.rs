@@ -1,0 +1,51 @@
+//! What the fuzzer feeds: a target for each reader of outside input, and the seeds that it starts from.
+//!
+//! A target may refuse its input in any way that it likes. It fails by a panic, a hang or running out of memory.
+
+#![forbid(unsafe_code)]
+
+mod machine;
+pub mod mutate;
+mod seeds;
+mod toolchain;
+
+pub struct Target {
+    pub name: &'static str,
+    pub run: fn(&[u8]),
+    /// Made from this repository's own files.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+    /// Whether the input is made of words and lines.
+    pub is_text: bool,
+}
+
+const fn text(name: &'static str, run: fn(&[u8]), seeds: fn() -> Vec<Vec<u8>>) -> Target {
+    Target { name, run, seeds, is_text: true }
+}
+
+const fn binary(name: &'static str, run: fn(&[u8]), seeds: fn() -> Vec<Vec<u8>>) -> Target {
+    Target { name, run, seeds, is_text: false }
+}
+
+pub const TARGETS: &[Target] = &[
+    text("c", toolchain::c, seeds::c),
+    text("assembly", toolchain::assembly, seeds::assembly),
+    text("llvm", toolchain::llvm, seeds::llvm),
+    text("flags", toolchain::flags, seeds::flags),
+    binary("objects", toolchain::objects, seeds::objects),
+    text("music", machine::music, seeds::music),
+    binary("loader", machine::loader, seeds::programs),
+    binary("machine", machine::engines, seeds::code),
+];
+
+/// Writes an input where a reader that wants a path can find it.
+fn scratch_file(name: &str, bytes: &[u8]) -> std::path::PathBuf {
+    thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
+    let path = FOLDER.with(|folder| folder.path().join(name));
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
+
+/// One of `choices`, by the input alone, so that a fault repeats.
+fn chosen<T: Copy>(input: &[u8], choices: &[T]) -> T {
+    choices[input.len() % choices.len()]
+}

@@ -1,0 +1,102 @@
+//! Where each target starts: the repository's sources, and the snippets in its tests and manual.
+
+use std::path::Path;
+
+use sd8516_driver::{Build, Options};
+use sd8516_object::{Archive, Object, Program};
+use sd8516_runtime::RUNTIME;
+
+/// Longer files run too slowly to be worth mutating.
+const MOST_BYTES: usize = 4096;
+
+/// Every file below `folders` whose name has this ending.
+fn files(folders: &[&str], ending: &str) -> Vec<Vec<u8>> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let walk = |folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name();
+    (folders.iter().flat_map(walk).map(Result::unwrap))
+        .filter(|entry| entry.file_name().to_string_lossy().ends_with(ending))
+        .map(|entry| std::fs::read(entry.path()).unwrap())
+        .collect()
+}
+
+/// The texts between every other `mark` in such files: string literals, or the manual's examples.
+fn between(mark: &str, folders: &[&str], ending: &str) -> Vec<Vec<u8>> {
+    let mut found = Vec::new();
+    for file in files(folders, ending) {
+        let text = String::from_utf8_lossy(&file).replace("'\"'", "").replace("\\\"", "\0");
+        let unescaped = |inner: &str| inner.replace('\0', "\"").replace("\\n", "\n").into_bytes();
+        found.extend(text.split(mark).skip(1).step_by(2).map(unescaped));
+    }
+    found
+}
+
+fn examples(language: &str) -> Vec<Vec<u8>> {
+    let blocks = between("```", &["docs"], ".md");
+    blocks.iter().filter_map(|block| Some(block.strip_prefix(language.as_bytes())?.into())).collect()
+}
+
+fn short<const N: usize>(groups: [Vec<Vec<u8>>; N]) -> Vec<Vec<u8>> {
+    let mut seeds = groups.concat();
+    seeds.retain(|seed| (4..=MOST_BYTES).contains(&seed.len()));
+    seeds
+}
+
+pub fn c() -> Vec<Vec<u8>> {
+    let folders = ["tests", "toolchain/cfront", "benches/programs", "toolchain/runtime/libc/string"];
+    let snippets = between("\"", &["toolchain/cfront/tests", "tests/tools"], ".rs");
+    short([files(&folders, ".c"), snippets, examples("c\n")])
+}
+
+pub fn assembly() -> Vec<Vec<u8>> {
+    let snippets = between("\"", &["toolchain/asm/tests", "roms/tests", "toolchain/link"], ".rs");
+    short([files(&["roms", "benches"], ".sda"), snippets, examples("asm\n")])
+}
+
+pub fn llvm() -> Vec<Vec<u8>> {
+    let folders = ["toolchain/ir/tests", "toolchain/codegen/tests", "toolchain/opt/tests"];
+    short([files(&folders, ".ll"), between("\"", &folders, ".rs")])
+}
+
+pub fn flags() -> Vec<Vec<u8>> {
+    let names = between("\"", &["toolchain/driver/src", "toolchain/cfront/src/options.rs"], ".rs");
+    let lines = between("\"", &["tests/tools"], ".rs");
+    let mut seeds = short([names, lines]);
+    seeds.retain(|seed| seed.contains(&b'-'));
+    seeds
+}
+
+pub fn music() -> Vec<Vec<u8>> {
+    short([between("\"", &["audio/tests"], ".rs"), between("\"", &["roms/games"], ".h")])
+}
+
+fn compiled(name: &str, sources: Vec<Vec<u8>>) -> Vec<Object> {
+    let options = crate::toolchain::options(&[]);
+    let compile = |text| Build::new(&options, RUNTIME).compile_text(name, text).ok();
+    sources.into_iter().filter_map(compile).collect()
+}
+
+fn small_objects() -> Vec<Object> {
+    let c = short([between("\"", &["tests/tools"], ".rs"), files(&["examples"], ".c")]);
+    [compiled("seed.sda", assembly()), compiled("seed.c", c)].concat()
+}
+
+fn linked(objects: Vec<Object>) -> impl Iterator<Item = Program> {
+    let options = Options::default();
+    let link = move |object| Build::new(&options, RUNTIME).link(vec![("o".into(), object)]).ok();
+    objects.into_iter().filter_map(link)
+}
+
+pub fn objects() -> Vec<Vec<u8>> {
+    let forms = |object: Object| {
+        [object.to_bytes().unwrap(), Archive::write(&[("seed.o".into(), object)]).unwrap()]
+    };
+    small_objects().into_iter().flat_map(forms).collect()
+}
+
+pub fn programs() -> Vec<Vec<u8>> {
+    linked(small_objects()).map(|program| program.to_bytes().unwrap()).collect()
+}
+
+pub fn code() -> Vec<Vec<u8>> {
+    short([linked(compiled("seed.sda", assembly())).map(|program| program.to_binary().1).collect()])
+}
