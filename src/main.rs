@@ -1,5 +1,6 @@
 //! The `sd8516` command: picks a subcommand, by its first argument or by the name that it is called by.
 
+mod completions;
 mod objdump;
 mod run;
 
@@ -22,6 +23,7 @@ Commands:
   ld       link
   llc      turn LLVM IR into assembly or an object
   objdump  disassemble, with bytes, cycles, symbols and source lines
+  completions  write a script that completes commands and flags in a shell
 
 Examples:
   sd8516 run game.c
@@ -58,6 +60,7 @@ fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
     match name {
         "run" => run::main(arguments),
         "objdump" => finish(objdump::main(arguments)),
+        "completions" => finish(completions::main(arguments)),
         "help" if !arguments.is_empty() => {
             subcommand(&arguments.remove(0).to_string_lossy(), vec!["--help".into()])
         }
@@ -69,6 +72,17 @@ fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
         _ => finish(Err(Error::new(format!(
             "unknown command '{name}'; 'sd8516 --help' lists the commands"
         )))),
+    }
+}
+
+/// A subcommand's arguments, or `None` once its help has been printed.
+fn parse<T: clap::Parser>(arguments: Vec<OsString>) -> Result<Option<T>, Error> {
+    match T::try_parse_from(arguments) {
+        Ok(arguments) => Ok(Some(arguments)),
+        Err(error) if error.use_stderr() => {
+            Err(Error::new(error.to_string().trim_start_matches("error: ").trim_end()))
+        }
+        Err(help) => write_output("-".as_ref(), help.to_string().as_bytes()).map(|()| None),
     }
 }
 

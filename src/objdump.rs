@@ -12,9 +12,14 @@ use sd8516_object::{
     ADDRESS_SPACE, Archive, Binding, FileKind, Object, Place, Program, Section, SectionKind,
 };
 
+const EXAMPLES: &str = "\
+Examples:
+  sd8516 objdump game.c
+  sd8516 objdump -h -t game";
+
 /// Disassembles objects, archives and programs, with bytes, cycles, symbols and source lines.
 #[derive(Parser)]
-#[command(name = "sd8516 objdump", disable_help_flag = true, no_binary_name = true)]
+#[command(name = "sd8516 objdump", disable_help_flag = true, no_binary_name = true, after_help = EXAMPLES)]
 struct Arguments {
     /// What to show. C and assembly are compiled first; `-` is standard input
     #[arg(required = true)]
@@ -48,14 +53,12 @@ fn address(text: &str) -> Result<u32, &'static str> {
         .ok_or("expected an address of up to 24 bits")
 }
 
+pub fn command() -> clap::Command {
+    <Arguments as clap::CommandFactory>::command()
+}
+
 pub fn main(arguments: Vec<OsString>) -> Result<(), Error> {
-    let arguments = match Arguments::try_parse_from(arguments) {
-        Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() => {
-            return Err(Error::new(error.to_string().trim_start_matches("error: ").trim_end()));
-        }
-        Err(help) => return write_output("-".as_ref(), help.to_string().as_bytes()),
-    };
+    let Some(arguments): Option<Arguments> = crate::parse(arguments)? else { return Ok(()) };
     for path in &arguments.files {
         for (title, object) in read(path, arguments.origin)? {
             write_output("-".as_ref(), show(&title, &object, &arguments).as_bytes())?;

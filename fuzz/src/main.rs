@@ -55,7 +55,8 @@ fuzz_target!(init: start(), |input: &[u8]| -> Corpus {
 
 fuzz_mutator!(|buffer: &mut [u8], size: usize, most: usize, seed: u32| {
     let mut random = fastrand::Rng::with_seed(seed.into());
-    let edited = (TARGET.is_text && random.u8(..4) > 0).then(|| mutate::text(&buffer[..size], &mut random));
+    let edited =
+        (TARGET.is_text && random.u8(..4) > 0).then(|| mutate::text(&buffer[..size], &mut random));
     match edited.filter(|text| (1..=most).contains(&text.len())) {
         Some(text) => {
             buffer[..text.len()].copy_from_slice(&text);

@@ -32,7 +32,10 @@ fn between(mark: &str, folders: &[&str], ending: &str) -> Vec<Vec<u8>> {
 
 fn examples(language: &str) -> Vec<Vec<u8>> {
     let blocks = between("```", &["docs"], ".md");
-    blocks.iter().filter_map(|block| Some(block.strip_prefix(language.as_bytes())?.into())).collect()
+    blocks
+        .iter()
+        .filter_map(|block| Some(block.strip_prefix(language.as_bytes())?.into()))
+        .collect()
 }
 
 fn short<const N: usize>(groups: [Vec<Vec<u8>>; N]) -> Vec<Vec<u8>> {
@@ -42,7 +45,8 @@ fn short<const N: usize>(groups: [Vec<Vec<u8>>; N]) -> Vec<Vec<u8>> {
 }
 
 pub fn c() -> Vec<Vec<u8>> {
-    let folders = ["tests", "toolchain/cfront", "benches/programs", "toolchain/runtime/libc/string"];
+    let folders =
+        ["tests", "toolchain/cfront", "benches/programs", "toolchain/runtime/libc/string"];
     let snippets = between("\"", &["toolchain/cfront/tests", "tests/tools"], ".rs");
     short([files(&folders, ".c"), snippets, examples("c\n")])
 }

@@ -22,7 +22,10 @@ fn accept<T>(result: Result<T, Error>) -> Option<T> {
         Ok(value) => return Some(value),
         Err(error) => error.to_string(),
     };
-    assert!(!error.contains(|c: char| c.is_control() && c != '\n'), "not plain text: {error:?}");
+    assert!(
+        !error.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()),
+        "not plain text: {error:?}"
+    );
     assert!(!error.starts_with("error: invalid IR"), "{error}");
     assert!(!error.starts_with("error: after "), "{error}");
     assert!(!error.lines().any(|line| line.contains("error: internal")), "{error}");

@@ -82,7 +82,11 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
 /// As lines for the user.
 pub fn render(error: &anyhow::Error) -> String {
     let rendered = error.is::<Rendered>() || error.is::<sd8516_driver::Error>();
-    if rendered { error.to_string() } else { format!("error: {error:#}\n") }
+    if rendered {
+        error.to_string()
+    } else {
+        sd8516_diagnostics::printable(&format!("error: {error:#}\n"))
+    }
 }
 
 /// Writes to stderr, which may be closed.

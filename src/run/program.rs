@@ -71,7 +71,7 @@ impl Guest {
         let program = build.program(&options.files);
         *traces = (build.take_messages(), build.dependencies().to_vec());
         let program = program?;
-        let sources = build.dependencies().to_vec();
+        let sources = [build.dependencies(), flags.response_files()].concat();
 
         // Two programs may both be main.c, so the disk's name has the whole path in it.
         let path = first.canonicalize().unwrap_or_else(|_| first.clone());

@@ -41,7 +41,14 @@ fn a_library_function_declared_with_other_widths_is_refused_unless_it_is_replace
         ("log.c", "int log(int n) { return n > 1 ? 1 + log(n / 2) : 0; }"),
     ]);
     for script in ["sd8516 cc old.c", "sd8516 cc -O0 -c old.c; sd8516 cc old.o"] {
-        folder.refuses(script, &["old.c:2", "'malloc' is called as ptr (i16)"]);
+        folder.refuses(
+            script,
+            &[
+                "old.c:2",
+                "'malloc' is called with an integer of 16 bits as argument 1",
+                "libc defines it with an integer of 32 bits",
+            ],
+        );
     }
     folder.output("sd8516 cc -O0 -c log.c; sd8516 run --headless main.c log.o");
 }
@@ -54,7 +61,10 @@ fn a_mismatched_call_is_refused_however_its_definition_arrives() {
     ]);
     folder.output("sd8516 cc -c b.c; ar rc libb.a b.o");
     for flags in ["b.c", "b.o", "libb.a", "-fno-lto b.c"] {
-        folder.refuses(&format!("sd8516 cc -w a.c {flags}"), &["a.c:1", "'sum' is called as"]);
+        folder.refuses(
+            &format!("sd8516 cc -w a.c {flags}"),
+            &["a.c:1", "'sum' is called as returning"],
+        );
     }
 }
 
@@ -177,9 +187,52 @@ fn link_errors_point_into_the_source() {
     );
     folder.refuses(
         "sd8516 cc -O0 -c a.c b.c; sd8516 ld a.o b.o",
-        &["a.c:3:12: error: 'size' is called as", "b.c:2"],
+        &["a.c:3:12: error: 'size' is called", "b.c:2"],
     );
     folder.refuses("sd8516 cc a.c c.c", &["c.c:1:5: error: 'main' is defined twice", "a.c:2"]);
     folder.refuses("sd8516 cc b.c", &["undefined symbol 'main'"]);
-    folder.refuses("sd8516 llc d.ll", &["'abs' is called as"]);
+    folder.refuses("sd8516 llc d.ll", &["'abs' is called as returning"]);
+}
+
+#[test]
+fn a_mismatched_struct_is_named_by_its_size() {
+    let file = |size, rest| format!("typedef struct {{ char a[{size}]; }} S; {rest}");
+    let folder = Folder::with(&[
+        ("takes.c", &file(6, "int f(int, S); int main(void) { return f(1, (S){0}); }")),
+        ("gives.c", &file(6, "S g(void); int main(void) { return g().a[0]; }")),
+        ("b.c", &file(8, "int f(int n, S s) { return n; } S g(void) { return (S){0}; }")),
+    ]);
+    let message = "called with a struct of 6 bytes as argument 2, but b.c:1 defines it with a struct of 8 bytes";
+    folder.refuses("sd8516 cc takes.c b.c", &[message]);
+    folder.refuses(
+        "sd8516 cc -O0 -c b.c; sd8516 cc gives.c b.o",
+        &["as returning a struct of 6 bytes"],
+    );
+}
+
+#[test]
+fn what_is_expected_is_laid_out_first() {
+    let folder = Folder::with(&[(
+        "a.c",
+        "volatile int v; void f(int a) { if (__builtin_expect(a > 3, HINT)) v = 111; else v = 222; v = 0; v = a; v = 1; }",
+    )]);
+    for hint in [0, 1] {
+        let text = folder.output(&format!("sd8516 cc -S -DHINT={hint} a.c -o -"));
+        assert_eq!(text.find("#111").unwrap() < text.find("#222").unwrap(), hint == 1, "{text}");
+    }
+}
+
+#[test]
+fn forced_inlining_that_doubles_at_each_level_stops() {
+    let level = |n| {
+        format!(
+            "static inline __attribute__((always_inline)) void f{}(void) {{ f{n}(); f{n}(); }}",
+            n + 1
+        )
+    };
+    let levels: String = (0..24).map(level).collect();
+    let text = format!(
+        "volatile int v; static void f0(void) {{ v++; }} {levels} int main(void) {{ f24(); }}"
+    );
+    Folder::with(&[("a.c", &text)]).output("sd8516 cc --ram 256K a.c");
 }

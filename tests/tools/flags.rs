@@ -93,3 +93,57 @@ fn mistakes_on_the_command_line() {
         folder.refuses(&format!("sd8516 {arguments}"), &[message]);
     }
 }
+
+#[test]
+fn the_macros_can_be_listed_and_read_back() {
+    let folder = Folder::with(&[(
+        "m.c",
+        "#define F(a, rest...) a+ rest\n#define G(...)\n#define H\n#undef H\nint i;",
+    )]);
+    let listed = folder.output("sd8516 cc -E -dM -DN=2 m.c | tee m.h; sd8516 cc -c m.h");
+    assert!(
+        listed.starts_with("#define F(a,rest...) a+ rest\n#define G(...) \n#define N 2\n"),
+        "{listed}"
+    );
+    assert!(listed.contains("#define __SD8516__ 1\n") && !listed.contains("int i;"));
+}
+
+#[test]
+fn the_linker_defines_symbols_and_the_assembler_constants() {
+    let folder = Folder::with(&[
+        (
+            "m.c",
+            "extern char base[]; int other(void), more(void); int real(void) { return 4; }\n\
+                 int main(void) { return (long)base != 0x31000 || other() != 4 || more() != 5; }",
+        ),
+        ("more.s", "more: LDA #FIVE\n RET"),
+    ]);
+    let flags = "-Wl,--defsym=base=0x31000 -Wl,--defsym,other=real -Wa,--defsym,FIVE=5";
+    folder.output(&format!("sd8516 run --headless m.c more.s {flags}"));
+    folder.output(&format!(
+        "sd8516 cc -### -O0 m.c more.s {flags} 2>&1 | sh -e; sd8516 run --headless a.out"
+    ));
+    folder.refuses("sd8516 cc m.c -Wl,--defsym=other=absent", &["undefined symbol 'absent'"]);
+    folder.refuses("sd8516 ld m.c --defsym base=1+", &["NAME=NUMBER or NAME=SYMBOL"]);
+}
+
+#[test]
+fn bash_completes_every_command_and_the_compilers_flags() {
+    let folder = project();
+    let complete = |line: &str| {
+        let script = format!(
+            "source <(sd8516 completions bash); COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+             _sd8516 sd8516 \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD - 1]}}\"; echo ${{COMPREPLY[*]}}"
+        );
+        folder.output(&format!("bash -c '{script}'"))
+    };
+    let (help, offered) = (folder.output("sd8516 --help"), complete("sd8516 \"\""));
+    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    for name in commands.map_while(|line| line.split_whitespace().next()) {
+        assert!(offered.split_whitespace().any(|word| word == name), "{name} in {offered}");
+    }
+    assert_eq!(complete("sd8516 cc -emit"), "-emit-llvm\n");
+    assert_eq!(complete("sd8516 run -emit"), "\n");
+    assert_eq!(complete("sd8516 run -Wno-sha"), "-Wno-shadow\n");
+    assert_eq!(complete("sd8516 run --engine in"), "interp\n");
+}

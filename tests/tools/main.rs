@@ -4,6 +4,7 @@
 mod assembly;
 mod assets;
 mod c;
+mod files;
 mod flags;
 mod game;
 mod llvm;

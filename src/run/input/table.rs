@@ -80,12 +80,6 @@ fn read_lines(
     heading: &str,
     mut read_line: impl FnMut(Word, &[Word]) -> Result<(), Mistake>,
 ) -> Result<(), Mistake> {
-    if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
-        return Err(Mistake {
-            place: 0..0,
-            message: "this file is UTF-16: save it as UTF-8".into(),
-        });
-    }
     let unheaded =
         |place| Mistake { place, message: format!("the first line must be `{heading}`") };
     let (mut offset, mut headed) = (0, false);

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use sd8516_diagnostics::SourceMap;
+use sd8516_diagnostics::{SourceMap, printable};
 use sd8516_isa::{Flow, Instruction};
 use sd8516_object::Object;
 
@@ -57,7 +57,7 @@ pub(crate) fn list(layout: &Layout<'_>, object: &Object, map: &SourceMap) -> Str
                 columns(address, &bytes[..shown.min(bytes.len())], &cost.unwrap_or_default())
             }
         };
-        let text = String::from_utf8_lossy(map.file(at.file).line(at.line));
+        let text = printable(&String::from_utf8_lossy(map.file(at.file).line(at.line)));
         let _ = writeln!(out, "{}", format!("{start}{:>5}  {text}", at.line).trim_end());
     }
     out

@@ -123,6 +123,11 @@ impl<'a> Context<'a> {
         self.intern(text.as_bytes())
     }
 
+    /// Every name so far, in no order.
+    pub fn names(&self) -> Vec<Name<'a>> {
+        self.names.borrow().values().copied().collect()
+    }
+
     /// Records a use of a macro, and returns the number for its tokens' [`Loc`]s.
     pub fn begin_expansion(&self, name: Name<'a>, used_at: Loc) -> u32 {
         let outermost = self.outermost(used_at);

@@ -37,7 +37,7 @@ pub struct Output<T> {
     /// `None` if there was an error.
     pub result: Option<T>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The headers and embedded files that were read from disk.
+    /// The headers and embedded files that were read from disk, as often as they were read.
     pub dependencies: Vec<PathBuf>,
 }
 
@@ -61,7 +61,9 @@ pub fn compile(
 /// The text of a file after preprocessing.
 pub fn preprocess(sources: &mut SourceMap, file: FileId, options: &Options) -> Output<Vec<u8>> {
     run(sources, file, options, |_, mut preprocessor| {
-        (Some(preprocessor.print()), preprocessor.dependencies)
+        let text = preprocessor.print();
+        let text = if options.list_macros { preprocessor.print_macros() } else { text };
+        (Some(text), preprocessor.dependencies)
     })
 }
 

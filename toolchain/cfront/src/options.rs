@@ -28,6 +28,8 @@ pub struct Options {
     pub optimize_size: bool,
     /// Whether preprocessed output says where its lines came from.
     pub line_markers: bool,
+    /// Whether preprocessing gives the macros that are defined at the end, in place of the text.
+    pub list_macros: bool,
     /// The text is assembly, where `#` also marks a number.
     pub assembler: bool,
     pub language: Language,
@@ -48,6 +50,7 @@ impl Default for Options {
             optimize: false,
             optimize_size: false,
             line_markers: true,
+            list_macros: false,
             assembler: false,
             language: Language {
                 year: 2017,
@@ -121,6 +124,18 @@ impl Language {
 }
 
 impl Options {
+    /// The usual flags that [`Self::apply_flag`] takes.
+    pub fn flags() -> impl Iterator<Item = String> {
+        let others = "-w -Wall -Wextra -Werror -ansi -trigraphs -fwrapv -funsigned-char -fshort-enums \
+            -fgnu89-inline -fcommon -ffreestanding -fno-builtin";
+        let standards = ["89", "99", "11", "17", "23"]
+            .into_iter()
+            .flat_map(|year| [format!("-std=c{year}"), format!("-std=gnu{year}")]);
+        let warnings =
+            Warnings::names().flat_map(|name| [format!("-W{name}"), format!("-Wno-{name}")]);
+        others.split(' ').map(String::from).chain(standards).chain(warnings)
+    }
+
     /// Acts on a `-w`, `-W…`, `-std=…` or `-f…` flag. Returns false if it is not the front end's.
     pub fn apply_flag(&mut self, flag: &str) -> bool {
         if let Some(standard) = flag.strip_prefix("-std=") {

@@ -213,6 +213,8 @@ pub enum Builtin {
     Unary(ir::UnaryOp),
     /// The same bits, as a float or an integer.
     Reinterpret,
+    /// Its argument, which is expected to be true, or false.
+    Expect(bool),
     /// A division that leaves no remainder.
     ExactDivide,
     /// Operands of any two integer types, and a pointer to the result.

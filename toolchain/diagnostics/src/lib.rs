@@ -13,7 +13,10 @@
 mod render;
 mod source;
 
-pub use source::{FileId, Position, SourceFile, SourceMap, Span, read_source, read_source_from};
+pub use render::printable;
+pub use source::{
+    FileId, Position, SourceFile, SourceMap, Span, read_source, read_source_from, without_utf16,
+};
 
 /// Whether a message stops the build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

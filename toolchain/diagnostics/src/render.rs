@@ -60,12 +60,12 @@ impl SourceMap {
         let start = (at.column as usize - 1).min(line.len());
         let end = (start + (span.end.saturating_sub(span.start) as usize).min(CONTEXT_BYTES))
             .min(line.len());
-        let mut text =
-            String::from_utf8_lossy(&line[start.saturating_sub(CONTEXT_BYTES)..start]).into_owned();
+        let shown = |bytes| printable(&String::from_utf8_lossy(bytes));
+        let mut text = shown(&line[start.saturating_sub(CONTEXT_BYTES)..start]);
         let marked_start = text.len();
-        text += &String::from_utf8_lossy(&line[start..end]);
+        text += &shown(&line[start..end]);
         let marked = marked_start..text.len();
-        text += &String::from_utf8_lossy(&line[end..line.len().min(end + CONTEXT_BYTES)]);
+        text += &shown(&line[end..line.len().min(end + CONTEXT_BYTES)]);
 
         let snippet = Snippet::source(text)
             .line_start(number as usize)
@@ -83,8 +83,8 @@ enum Kind {
 }
 
 /// Keeps the user's text from acting on the terminal.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
 }
 
 #[cfg(test)]

@@ -133,6 +133,7 @@ impl SourceMap {
     ) -> FileId {
         let text = text.into();
         assert!(text.len() <= self.room(), "the source map is full");
+        let text = without_utf16(text);
         let start = self.next_start();
         self.files.push(Arc::new(SourceFile {
             name: name.into(),
@@ -146,7 +147,8 @@ impl SourceMap {
 
     /// The size of the largest file that can still be added.
     pub fn room(&self) -> usize {
-        Self::LIMIT.saturating_sub(self.next_start() + 1) as usize
+        // UTF-16 may grow by half.
+        Self::LIMIT.saturating_sub(self.next_start() + 4) as usize / 3 * 2
     }
 
     /// Clone the `Arc` to read a file while adding others.
@@ -200,6 +202,17 @@ impl SourceMap {
     fn next_start(&self) -> u32 {
         self.files.last().map_or(1, |file| file.start + file.text.len() as u32 + 1)
     }
+}
+
+/// Text that a byte-order mark says is UTF-16, which PowerShell writes, as UTF-8. Any other is left as it is.
+pub fn without_utf16(text: Cow<'static, [u8]>) -> Cow<'static, [u8]> {
+    let unit = match *text {
+        [0xFF, 0xFE, ..] => u16::from_le_bytes,
+        [0xFE, 0xFF, ..] => u16::from_be_bytes,
+        _ => return text,
+    };
+    let units: Vec<_> = text[2..].as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(&units).into_bytes().into()
 }
 
 /// Reads an input file. One that is too large for any map, or endless, is refused.

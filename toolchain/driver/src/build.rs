@@ -183,7 +183,7 @@ impl<'a> Build<'a> {
         if is_foreign {
             let libc = crate::library::built_in(self.runtime)?
                 .filter(|_| !self.options.no_standard_library);
-            module = self.check_library_calls(module, &[], libc.as_slice())?;
+            module = self.check_library_calls(module, &Default::default(), libc.as_slice())?;
         }
         self.optimise(&mut module, self.optimiser_level(), opt::improve)?;
         Ok(module)

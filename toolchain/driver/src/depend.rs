@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use crate::options::Rules;
 
 /// A file's name as Make reads it.
@@ -11,6 +13,8 @@ pub(crate) fn escape(name: &str) -> String {
 
 /// `files` starts with the source itself.
 pub(crate) fn rule(rules: &Rules, target: &Path, files: &[PathBuf]) -> String {
+    let mut seen = FxHashSet::default();
+    let files: Vec<_> = files.iter().filter(|file| seen.insert(*file)).collect();
     let name = |path: &Path| escape(&path.to_string_lossy());
     let mut text =
         if rules.targets.is_empty() { name(target) } else { rules.targets.join(" ") } + ":";

@@ -4,16 +4,19 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use sd8516_diagnostics::did_you_mean;
+use sd8516_diagnostics::{did_you_mean, without_utf16};
 
 use crate::input::{Input, Language};
 use crate::options::{Flavour, Options, Query, Stage, parse_size};
 use crate::{Error, Result, depend, files};
 use sd8516_cfront::MacroOption;
+use sd8516_link::Meaning;
 use sd8516_opt::Level;
 
 const TARGET: &str = "sd8516";
 const MOST_RESPONSE_FILES: usize = 1000;
+const MOST_RESPONSE_MEGABYTES: usize = 4;
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 /// How a flag takes its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +79,7 @@ const FLAGS: &[(&[&str], Takes, For, Action)] = flags! { |o, value|
     "-MQ"                       Joined  Compile => o.rules.targets.push(depend::escape(value));
 
     "-P"                        Nothing Compile => o.front.line_markers = false;
+    "-dM"                       Nothing Compile => o.front.list_macros = true;
     "-nostdinc"                 Nothing Compile => o.no_standard_headers = true;
     "-I"                        Joined  Compile => o.front.include_dirs.push(value.into());
     "-iquote"                   Joined  Compile => o.front.quote_dirs.push(value.into());
@@ -109,9 +113,33 @@ const FLAGS: &[(&[&str], Takes, For, Action)] = flags! { |o, value|
     "--stack-size" | "--stack"  Equals  Link => o.link.stack_size = Some(size(value)?);
     "-e" | "--entry"            Equals  Link => o.link.entry = Some(value.into());
     "-u" | "--undefined"        Equals  Link => o.link.required.push(value.into());
+    "--define-symbol"           Equals  Link => o.link.definitions.push(symbol_definition(value)?);
     "-L"                        Joined  Link => o.library_dirs.push(value.into());
     "-l"                        Joined  Link => o.libraries.push(value.into());
 };
+
+/// A flag, as shell completions need it.
+pub struct Flag {
+    pub name: String,
+    pub takes_value: bool,
+    /// Whether [`Options::take_flags`] takes it too.
+    pub is_for_any_build: bool,
+}
+
+/// Every flag that has an effect.
+pub fn flags() -> Vec<Flag> {
+    let own = FLAGS.iter().flat_map(|&(names, takes, ..)| {
+        names.iter().map(move |&name| (name.to_owned(), takes != Takes::Nothing))
+    });
+    let front = sd8516_cfront::Options::flags().map(|name| (name, false));
+    let describe = |(name, takes_value): (String, bool)| {
+        let mut words = vec![name.as_str().into()];
+        words.extend(takes_value.then(|| "1".into()));
+        let is_taken = Options::take_flags(&mut words).is_ok() && words.is_empty();
+        Flag { name, takes_value, is_for_any_build: is_taken }
+    };
+    own.chain(front).map(describe).collect()
+}
 
 /// Flags that build systems pass, and that ask for what is already so or cannot matter here.
 /// Each also stands for its `-fno-` form, and may have `=value`.
@@ -143,30 +171,48 @@ fn size(value: &str) -> std::result::Result<u32, &'static str> {
     parse_size(value).filter(in_range).ok_or("a size up to 16M, such as 4096 or 256K")
 }
 
+fn symbol_definition(text: &str) -> std::result::Result<(String, Meaning), &'static str> {
+    let is_name = |word: &str| {
+        word.starts_with(|c: char| !c.is_ascii_digit() && c != '$')
+            && word.chars().all(|c| c.is_alphanumeric() || "_.$".contains(c))
+    };
+    let meaning = |value: &str| {
+        let alias = || is_name(value).then(|| Meaning::Alias(value.into()));
+        parse_size(value).map(Meaning::Number).or_else(alias)
+    };
+    let parts = text.split_once('=').filter(|(name, _)| is_name(name));
+    (parts.and_then(|(name, value)| Some((name.to_owned(), meaning(value)?))))
+        .ok_or("NAME=NUMBER or NAME=SYMBOL")
+}
+
 fn is_ignored(flag: &str) -> bool {
     let stem = flag.split('=').next().unwrap_or(flag).replacen("-fno-", "-f", 1);
     IGNORED.split(' ').any(|ignored| ignored == stem)
 }
 
 /// A linker's own spelling of a flag that means something else to `cc`.
-fn as_linker_flag(word: &str) -> &str {
+fn as_linker_flag(word: &str) -> String {
     match word {
-        "-M" => "--print-map",
-        "-E" => "--export-dynamic",
-        "-S" => "--strip-all",
-        other => other,
+        "-M" => "--print-map".into(),
+        "-E" => "--export-dynamic".into(),
+        "-S" => "--strip-all".into(),
+        _ => match word.strip_prefix("--defsym").or(word.strip_prefix("-defsym")) {
+            Some(rest) => format!("--define-symbol{rest}"),
+            None => word.into(),
+        },
     }
 }
 
 /// The words that are still to be read, with response files opened as they come.
 struct Words {
     queue: VecDeque<OsString>,
-    response_files: usize,
+    response_files: Vec<PathBuf>,
+    bytes_read: usize,
 }
 
 impl Words {
     fn new(words: impl IntoIterator<Item = OsString>) -> Self {
-        Self { queue: words.into_iter().collect(), response_files: 0 }
+        Self { queue: words.into_iter().collect(), response_files: Vec::new(), bytes_read: 0 }
     }
 
     fn next(&mut self) -> Result<Option<OsString>> {
@@ -174,17 +220,28 @@ impl Words {
             let Some(name) = word.to_str().and_then(|word| word.strip_prefix('@')) else {
                 return Ok(Some(word));
             };
-            self.response_files += 1;
-            if self.response_files > MOST_RESPONSE_FILES {
+            self.response_files.push(name.into());
+            if self.response_files.len() > MOST_RESPONSE_FILES {
                 return Err(Error::new(format!(
                     "{name}: response files include each other without end"
                 )));
             }
-            let bytes = files::read(name.as_ref())?;
-            let text = str::from_utf8(&bytes)
-                .map_err(|_| Error::new(format!("{name}: a response file must be UTF-8")))?;
-            let words = shlex::split(&text.trim_start_matches('\u{FEFF}').replace('\r', "\n"));
-            self.insert(words.ok_or_else(|| Error::new(format!("{name}: a quote is not closed")))?);
+            let mut bytes = without_utf16(files::read(name.as_ref())?.into()).into_owned();
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            self.bytes_read += bytes.len();
+            if self.bytes_read > MOST_RESPONSE_MEGABYTES << 20 {
+                return Err(Error::new(format!(
+                    "{name}: response files come to more than {MOST_RESPONSE_MEGABYTES} MiB"
+                )));
+            }
+            let words = shlex::bytes::split(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes))
+                .ok_or_else(|| Error::new(format!("{name}: a quote is not closed")))?;
+            let words =
+                words.into_iter().map(String::from_utf8).collect::<std::result::Result<_, _>>();
+            self.insert(words.map_err(|error| {
+                let word = String::from_utf8_lossy(error.as_bytes());
+                Error::new(format!("{name}: '{word}' is not UTF-8; save the file as UTF-8"))
+            })?);
         }
         Ok(None)
     }
@@ -199,6 +256,10 @@ impl Words {
         word.into_string()
             .map_err(|word| Error::new(format!("the value {word:?} of '{flag}' is not UTF-8")))
     }
+}
+
+fn is_passing(flag: &str) -> bool {
+    flag == "-Xlinker" || ["-Wl,", "-Wa,", "-Wp,"].iter().any(|start| flag.starts_with(start))
 }
 
 fn is_flag(word: &OsString) -> bool {
@@ -225,7 +286,7 @@ impl Options {
                     .push(Input { path: PathBuf::from(word), language: options.language });
             }
         }
-        Ok(options)
+        Ok(Self { response_files: words.response_files, ..options })
     }
 
     /// Options from `cc`'s flags.
@@ -259,19 +320,15 @@ impl Options {
         if options.query.is_some() || rules.also || files.iter().any(|file| file.is_some()) {
             return Err(Error::new("only 'sd8516 cc' takes -o, -MD, -Map and -###"));
         }
-        Ok(options)
+        Ok(Self { response_files: words.response_files, ..options })
     }
 
     fn flag(&mut self, word: OsString, words: &mut Words) -> Result<()> {
         let word = word
             .into_string()
             .map_err(|word| Error::new(format!("the flag {word:?} is not UTF-8")))?;
-        let flag = if self.flavour == Flavour::Ld { as_linker_flag(&word) } else { &word };
-        if flag == "-Xlinker"
-            || flag.starts_with("-Wl,")
-            || flag.starts_with("-Wa,")
-            || flag.starts_with("-Wp,")
-        {
+        let flag = &*if self.flavour == Flavour::Ld { as_linker_flag(&word) } else { word };
+        if is_passing(flag) {
             return self.passed_on(flag, words);
         }
         let named = || FLAGS.iter().flat_map(|row| row.0.iter().map(move |name| (*name, row)));
@@ -323,9 +380,13 @@ impl Options {
             } else {
                 flag[4..].split(',').map(String::from).collect()
             };
-            inner.extend(list.iter().map(|word| {
-                if for_linker(&flag) { as_linker_flag(word) } else { word }.to_owned()
-            }));
+            inner.extend(
+                list.into_iter().map(
+                    |word| {
+                        if for_linker(&flag) { as_linker_flag(&word) } else { word }
+                    },
+                ),
+            );
             // A flag's value may come in the next one: `-Wl,-Map -Wl,out.map`.
             match words
                 .queue
@@ -338,7 +399,20 @@ impl Options {
             }
             words.queue.pop_front();
         }
+        // They are read here, so that `run` does not take a long one for its own.
+        let others = words.queue.len();
         words.insert(inner);
+        while words.queue.len() > others
+            && let Some(word) = words.next()?
+        {
+            if word.to_str().is_some_and(is_passing) {
+                return Err(Error::new(format!("{word:?} cannot be passed on again")));
+            } else if is_flag(&word) {
+                self.flag(word, words)?;
+            } else {
+                self.inputs.push(Input { path: word.into(), language: self.language });
+            }
+        }
         Ok(())
     }
 }

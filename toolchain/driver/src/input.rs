@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sd8516_diagnostics::without_utf16;
 use sd8516_object::FileKind;
 
 use crate::{Error, Result, files};
@@ -115,6 +116,6 @@ impl Input {
                 "{name}: not C (.c), assembly (.sda, .asm, .s), IR (.ll), an object, an archive or a linked program"
             ))
         })?;
-        Ok(File { name, bytes, kind })
+        Ok(File { name, bytes: without_utf16(bytes.into()).into_owned(), kind })
     }
 }

@@ -23,6 +23,7 @@ mod tool;
 pub use build::Build;
 pub use editor::{EDITOR_FLAGS_FILE, EDITOR_FOLDER, editor_flags};
 pub use files::{same_file, write_output, write_output_from};
+pub use flags::{Flag, flags};
 pub use folder::Folder;
 pub use input::is_input_name;
 pub use options::{Flavour, Options, parse_size};

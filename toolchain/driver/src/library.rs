@@ -175,21 +175,18 @@ fn declare_only(symbol: &mut ir::Symbol) {
 
 impl Build<'_> {
     /// Adapts or refuses each call to a library whose type differs from the definition's. Old C declares
-    /// `malloc` for itself, and another compiler's IR may have a wider `int`. `native` may replace a function.
+    /// `malloc` for itself, and another compiler's IR may have a wider `int`. The program may have `replaced` a function.
     pub(crate) fn check_library_calls(
         &mut self,
         module: ir::Module,
-        native: &[Module],
+        replaced: &FxHashSet<String>,
         libraries: &[Library],
     ) -> Result<ir::Module> {
-        let exports = native.iter().flat_map(|module| module.object.exports());
-        let replaced: FxHashSet<&str> = exports.map(|symbol| &*symbol.name).collect();
         let mut wanted: Vec<&str> = library_calls(&module).into_keys().collect();
-        wanted.retain(|name| !replaced.contains(name));
+        wanted.retain(|name| !replaced.contains(*name));
         let (mut outlines, mut names) = (Vec::new(), FxHashSet::default());
         for library in libraries {
-            let name = if library.name == "libc" { "the C library" } else { &library.name };
-            let mut outline = ir::Module { name: name.to_owned(), ..ir::Module::default() };
+            let mut outline = ir::Module { name: library.name.clone(), ..ir::Module::default() };
             let mut members = FxHashMap::default();
             wanted.retain(|&name| {
                 let Some(place) = library.archive.find(name) else { return true };

@@ -79,6 +79,7 @@ pub struct Options {
     pub(crate) query: Option<Query>,
     pub(crate) verbose: bool,
     pub(crate) inputs: Vec<Input>,
+    pub(crate) response_files: Vec<PathBuf>,
     /// What `-x` has said of the inputs that follow.
     pub(crate) language: Option<Language>,
     pub(crate) output: Option<PathBuf>,
@@ -112,6 +113,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The `@FILE`s that the flags came from. They are inputs too.
+    pub fn response_files(&self) -> &[PathBuf] {
+        &self.response_files
+    }
+
     pub(crate) fn level(&self) -> opt::Level {
         self.level.unwrap_or(opt::Level::O2)
     }

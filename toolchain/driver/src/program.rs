@@ -184,7 +184,7 @@ impl Build<'_> {
         if self.options.strip {
             linked.program.strip();
         }
-        self.link_map = linked.map;
+        self.link_map = sd8516_diagnostics::printable(&linked.map);
         Ok(linked.program)
     }
 
@@ -251,20 +251,26 @@ impl Build<'_> {
                 native.push(module);
             }
         }
+        let mut program = None;
+        let exports = native.iter().flat_map(|module| module.object.exports());
+        let mut replaced: FxHashSet<_> = exports.map(|symbol| symbol.name.clone()).collect();
+        if !modules.is_empty() {
+            let is_one_file = modules.len() == 1;
+            let mut joined = self.join(modules)?;
+            if !is_one_file {
+                joined.name = "the program".to_owned();
+            }
+            program = Some(self.check_library_calls(joined, &replaced, libraries)?);
+        }
         if !unmerged.is_empty() {
-            // Only to check that calls from the files suit their definitions.
-            let all = self.join(modules.iter().cloned().chain(unmerged).collect())?;
-            self.check_library_calls(all, &native, libraries)?;
+            // Only to check the calls from these files, and then those between them and the rest.
+            let symbols = program.iter().flat_map(|program| program.symbols.iter());
+            replaced.extend(symbols.filter(|own| is_exported(own)).map(|own| own.name.clone()));
+            let unmerged = self.join(unmerged)?;
+            let unmerged = self.check_library_calls(unmerged, &replaced, libraries)?;
+            self.join(program.iter().cloned().chain([unmerged]).collect())?;
         }
-        if modules.is_empty() {
-            return Ok((native, None));
-        }
-        let is_one_file = modules.len() == 1;
-        let mut program = self.join(modules)?;
-        if !is_one_file {
-            program.name = "the program".to_owned();
-        }
-        program = self.check_library_calls(program, &native, libraries)?;
+        let Some(mut program) = program else { return Ok((native, None)) };
 
         if merges {
             program = self.close(program, &native, libraries, options, level)?;

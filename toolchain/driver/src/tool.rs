@@ -5,6 +5,8 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use rustc_hash::FxHashSet;
+use sd8516_diagnostics::printable;
 use sd8516_object::FileKind;
 
 use crate::input::{Input, Kind, Language, is_source_name};
@@ -66,7 +68,7 @@ fn build(options: &Options, runtime: Runtime) -> Result<()> {
         if options.inputs.is_empty() {
             return Ok(());
         }
-        tell(&options.commands());
+        tell(&printable(&options.commands()));
     }
     options.check_inputs()?;
     let mut build = Build::new(options, runtime);
@@ -221,8 +223,10 @@ impl Build<'_> {
             (_, Kind::Binary(FileKind::Object | FileKind::Archive))
                 if options.flavour == Flavour::Cc =>
             {
-                self.messages +=
-                    &format!("warning: {} is not used, because nothing is linked\n", file.name);
+                self.messages += &printable(&format!(
+                    "warning: {} is not used, because nothing is linked\n",
+                    file.name
+                ));
                 return Ok(None);
             }
             (Stage::Preprocess, Kind::Source(Language::C | Language::AssemblyWithMacros)) => {
@@ -267,24 +271,30 @@ impl Build<'_> {
 
     /// Writes all outputs, or none if one would destroy a source.
     fn write(&self, outputs: &Outputs) -> Result<()> {
-        for (index, (path, _)) in
-            outputs.iter().enumerate().filter(|(_, output)| !files::is_standard(&output.0))
-        {
+        let options = self.options;
+        let piped = options.inputs.iter().any(|input| files::is_standard(&input.path));
+        let read = self.dependencies.iter().chain(&options.response_files).map(PathBuf::as_path);
+        let read: FxHashSet<_> = read.chain(piped.then_some("/dev/stdin".as_ref())).collect();
+        let inputs: FxHashSet<_> =
+            read.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let mut written = FxHashSet::default();
+        for (path, _) in outputs {
+            let Some(place) = files::place_of(path) else { continue };
             // `-E` and `-S` write source themselves, and may be run again.
-            let is_own_kind = match self.options.stage {
+            let is_beside = [&options.rules.file, &options.listing].contains(&&Some(path.clone()));
+            let is_own_kind = match options.stage {
+                _ if is_beside || options.rules.only => false,
                 Stage::Preprocess => true,
                 Stage::Assembly => {
-                    Language::from_extension(path).is_some_and(|own| own != Language::C)
+                    Language::from_extension(&place).is_some_and(|own| own != Language::C)
                 }
                 _ => false,
             };
-            let problem = if self.dependencies.iter().any(|input| files::same_file(input, path)) {
+            let problem = if inputs.contains(&place) {
                 "it is also an input"
-            } else if !is_own_kind && is_source_name(path) && holds_text(path) {
+            } else if !is_own_kind && is_source_name(&place) && holds_text(&place) {
                 "it holds source code"
-            } else if outputs[..index].iter().any(|other| other.0 == *path)
-                && !path.starts_with("/dev")
-            {
+            } else if !written.insert(place) {
                 "two outputs have that name"
             } else {
                 continue;

@@ -64,24 +64,24 @@ fn parents_by_position(cfg: &Cfg) -> Vec<u32> {
     const UNKNOWN: u32 = u32::MAX;
     let mut parents = vec![UNKNOWN; cfg.order.len()];
     parents[0] = 0;
+    // What one block's search has climbed through lies under its result so far, so no climb repeats.
+    let (mut climbed, mut search) = (vec![0; parents.len()], 0_u32);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (position, &block) in cfg.order.iter().enumerate().skip(1) {
-            // Taking the latest predecessor first walks a long chain of them only once.
+            search += 1;
             let mut parent = UNKNOWN;
             for &predecessor in cfg.predecessors(block).iter().rev() {
                 let mut other = cfg.position(predecessor);
                 if parents[other as usize] == UNKNOWN {
                     continue;
                 }
-                while parent != UNKNOWN && parent != other {
-                    if parent > other {
-                        parent = parents[parent as usize];
-                    } else {
-                        other = parents[other as usize];
-                    }
+                parent = if parent == UNKNOWN { other } else { parent };
+                while parent != other && climbed[other as usize] != search {
+                    let lower = if parent > other { &mut parent } else { &mut other };
+                    climbed[*lower as usize] = search;
+                    *lower = parents[*lower as usize];
                 }
-                parent = other;
             }
             changed |= std::mem::replace(&mut parents[position], parent) != parent;
         }

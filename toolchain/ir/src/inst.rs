@@ -195,6 +195,8 @@ named! {
         /// The slot holds nothing before this. A slot without markers lives throughout.
         LifetimeStart = "lifetime.start",
         LifetimeEnd = "lifetime.end",
+        /// Marks its block as one that seldom runs.
+        Unlikely = "donothing",
     }
 }
 
@@ -209,7 +211,7 @@ impl Intrinsic {
             }
             Self::Alloca => (&[I32], Ptr),
             Self::StackSave | Self::FrameAddress | Self::ReturnAddress => (&[], Ptr),
-            Self::Trap => (&[], Void),
+            Self::Trap | Self::Unlikely => (&[], Void),
         }
     }
 }

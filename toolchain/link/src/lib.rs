@@ -27,11 +27,20 @@ pub struct Options {
     pub entry: Option<String>,
     /// Symbols to keep, and to take from libraries, although nothing refers to them.
     pub required: Vec<String>,
+    /// Symbols that the command line defines. They beat a library's.
+    pub definitions: Vec<(String, Meaning)>,
     /// The RAM that the program must fit in. All 16 MiB by default.
     pub ram: Option<u32>,
     /// A C program's stack. By default it follows from the RAM that the program is run with.
     pub stack_size: Option<u32>,
     pub map: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    Number(u32),
+    /// Whatever this other symbol means.
+    Alias(String),
 }
 
 #[derive(Debug)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use sd8516_map::{HIGH_MEMORY, KERNAL_STACK};
 use sd8516_object::{NEAR_END, NEAR_MARGIN, SectionKind};
 
@@ -176,28 +177,26 @@ impl Linker {
         bare: bool,
     ) -> Result<Vec<(u32, SectionId)>, Error> {
         let mut placed = Vec::new();
+        // Gaps only shrink, so a search resumes where that for the last block of its shape ended.
+        let mut first_hopeful = FxHashMap::default();
         for block in blocks {
-            let offers =
-                gaps.iter().enumerate().map(|(index, gap)| (index, gap.offer(block, !bare)));
-            let excess = |&(_, (_, excess)): &(usize, (u32, u32))| excess;
-            let best = offers
-                .clone()
-                .find(|offer| excess(offer) == 0)
-                .or_else(|| offers.min_by_key(excess));
-            let mut address = match best {
-                Some((index, (start, 0))) => {
-                    let gap = &mut gaps[index];
+            let shape = (block.size, block.align, block.near, block.kind >= SectionKind::Data);
+            let index = first_hopeful.entry(shape).or_insert(0);
+            let offer = |gap: &Gap| gap.offer(block, !bare);
+            *index += gaps[*index..].iter().take_while(|gap| offer(gap).1 > 0).count();
+            let mut address = match gaps.get_mut(*index) {
+                Some(gap) => {
+                    let (start, _) = offer(gap);
                     if block.size > 0 {
                         (gap.free.start, gap.writable) =
                             (start + block.size, Some(block.kind >= SectionKind::Data));
                     }
                     start
                 }
-                _ if block.size == 0 => NEAR_MARGIN,
-                _ => {
-                    return Err(
-                        self.no_room(block, best.map_or(block.size, |(_, (_, excess))| excess))
-                    );
+                None if block.size == 0 => NEAR_MARGIN,
+                None => {
+                    let excess = gaps.iter().map(|gap| offer(gap).1).min();
+                    return Err(self.no_room(block, excess.unwrap_or(block.size)));
                 }
             };
             for &id in &block.members {

@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sd8516_object::{Archive, Binding, Object, Place, Section, Symbol};
 
-use crate::{Error, Options};
+use crate::{Error, Meaning, Options};
 
 pub struct Library<'a> {
     pub name: String,
@@ -55,6 +55,19 @@ pub struct Linker {
     pub(crate) implicit: FxHashMap<String, Vec<SymbolId>>,
 }
 
+/// A module that defines each number, and asks for each symbol that is to get another name.
+fn defining(definitions: &[(String, Meaning)]) -> Option<Module> {
+    let symbol = |(defined, meaning): &(String, Meaning)| {
+        let (name, place) = match meaning {
+            Meaning::Number(value) => (defined.clone(), Place::Absolute(*value)),
+            Meaning::Alias(other) => (other.clone(), Place::Undefined),
+        };
+        Symbol { name, binding: Binding::Global, place, ..Symbol::default() }
+    };
+    let object = Object { symbols: definitions.iter().map(symbol).collect(), ..Object::default() };
+    (!definitions.is_empty()).then(|| Module::new("--defsym", object))
+}
+
 impl Linker {
     /// The first step of a link. What is still undefined is no error yet: it may turn out to be unused.
     pub fn resolve(
@@ -67,8 +80,11 @@ impl Linker {
             globals: FxHashMap::default(),
             implicit: FxHashMap::default(),
         };
-        let duplicates: Vec<_> =
-            objects.into_iter().flat_map(|module| linker.add(module)).collect();
+        let duplicates: Vec<_> = objects
+            .into_iter()
+            .chain(defining(&options.definitions))
+            .flat_map(|module| linker.add(module))
+            .collect();
         if !duplicates.is_empty() {
             return Err(duplicates);
         }
@@ -84,6 +100,16 @@ impl Linker {
                 (symbol.place, symbol.binding) == (Place::Undefined, Binding::Global)
             });
             wanted = missing.map(|symbol| symbol.name.clone()).collect();
+        }
+        for (name, meaning) in &options.definitions {
+            let Meaning::Alias(other) = meaning else { continue };
+            let label = || linker.implicit.get(other)?.first();
+            let Some(&id) = linker.globals.get(other).or_else(label) else {
+                return Err(vec![Error::new(format!(
+                    "undefined symbol '{other}', wanted by --defsym"
+                ))]);
+            };
+            linker.globals.insert(name.clone(), id);
         }
         Ok(linker)
     }

@@ -230,9 +230,7 @@ impl Parser<'_> {
             let contents = read_source(&path)
                 .map_err(|error| line.error(format!("cannot read '{name}': {error}")))?;
             let found = path.to_string_lossy().into_owned();
-            if !self.dependencies.contains(&path) {
-                self.dependencies.push(path);
-            }
+            self.dependencies.push(path);
             return Ok((found, contents.into()));
         }
         match self.options.built_in_files.iter().find(|file| file.0 == name) {

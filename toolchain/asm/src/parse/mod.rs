@@ -172,14 +172,7 @@ impl<'a> Parser<'a> {
     }
 
     fn read_whole(&mut self, file: FileId) {
-        let source = self.map.file(file).clone();
-        if source.text().starts_with(b"\xFF\xFE") || source.text().starts_with(b"\xFE\xFF") {
-            return self.report(Err(Diagnostic::error(
-                source.span(0..0),
-                "this file is UTF-16; save it as UTF-8",
-            )));
-        }
-        self.read(file, 0..source.text().len());
+        self.read(file, 0..self.map.file(file).text().len());
     }
 
     /// Reads text that the statement at `cause` brings in.

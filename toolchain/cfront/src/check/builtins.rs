@@ -232,7 +232,17 @@ impl<'a> Checker<'a> {
                 } else {
                     Integer::Long.into()
                 };
-                self.after(hint, self.convert(value, ty))
+                let mut value = self.convert(value, ty);
+                let matters = self.cx.options.optimize
+                    && !value.is_constant()
+                    && self.constant_address(value).is_none();
+                if let Some(likely) =
+                    hint.truth().filter(|_| matters && name.is("__builtin_expect"))
+                {
+                    let kind = ExprKind::Builtin(Builtin::Expect(likely), self.cx.slice(&[value]));
+                    value = self.node(kind, ty, loc);
+                }
+                self.after(hint, value)
             }
             Known::ObjectSize => {
                 self.unevaluated(arguments[0]);

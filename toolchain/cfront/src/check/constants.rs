@@ -2,6 +2,8 @@
 
 use super::Checker;
 use crate::ast::BinaryOp;
+use crate::limits;
+use crate::messages::catalogue as msg;
 use crate::tree::{
     Address, AttributeFlags, Data, Definition, Entry, Expr, ExprKind, Global, Origin,
 };
@@ -152,6 +154,12 @@ impl<'a> Checker<'a> {
     ) -> Result<Data<'a>, &'a Expr<'a>> {
         let mut image = Image::default();
         self.write_entries(&mut image, 0, entries)?;
+        self.data_bytes.update(|bytes| bytes + image.bytes.len() as u64);
+        if self.data_bytes.get() > limits::DATA_BYTES {
+            let value = entries.iter().find_map(|entry| entry.value);
+            let message = msg::too_much_data(limits::DATA_BYTES >> 20);
+            self.report(value.map(|value| value.loc).unwrap_or_default(), message);
+        }
         let pointers: Vec<_> = image.pointers.into_iter().collect();
         Ok(Data {
             size: size.max(image.bytes.len() as u32),

@@ -93,6 +93,11 @@ impl<'a> Checker<'a> {
             self.report(initializer.loc(), msg::cannot_be_initialized(name));
             return self.object(declared, None);
         }
+        // Typedefs can build what no one declarator may.
+        let mut levels = std::iter::successors(Some(ty), |ty| ty.pointee().or(ty.element()));
+        if levels.nth(limits::NESTING as usize + 1).is_some() {
+            return self.report(loc, msg::nested_too_deeply(limits::NESTING));
+        }
         if specifiers.is_constexpr {
             declared.ty = ty.qualified(Qualifiers::CONST);
             if initializer.is_none() {
@@ -339,6 +344,9 @@ impl<'a> Checker<'a> {
     }
 
     fn begin_cleanup(&mut self, action: Option<&'a Expr<'a>>, loc: Loc) {
+        if Cleanup::between(self.body.cleanup, None).nth(limits::CLEANUPS - 1).is_some() {
+            return self.report(loc, msg::too_many_cleanups(limits::CLEANUPS));
+        }
         self.body.cleanup = Some(self.cx.alloc(Cleanup { outer: self.body.cleanup, action, loc }));
     }
 

@@ -431,10 +431,10 @@ impl<'a> Checker<'a> {
             return;
         }
         let mut originals = entries.list[mark..].to_vec();
-        if times.saturating_mul(originals.len() as u64).saturating_add(mark as u64)
-            > limits::REPEATED_INITIALIZERS as u64
-        {
-            return self.report(loc, msg::initializer_too_large());
+        let repeats = times.saturating_mul(originals.len() as u64);
+        self.repeated_values = self.repeated_values.saturating_add(repeats);
+        if self.repeated_values > limits::REPEATED_INITIALIZERS {
+            return self.report(loc, msg::too_many_repeats(limits::REPEATED_INITIALIZERS));
         }
         for (first, again) in entries.list[mark..].iter_mut().zip(&mut originals) {
             if let Some(value) = first

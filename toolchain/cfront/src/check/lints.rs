@@ -39,16 +39,53 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `1 << 15` is a fine mask for an `int`, but turns into `0xFFFF8000` beside a `long`.
-    fn lint_widened_sign(&self, value: &Expr<'a>, to: Type<'a>) {
-        if self.sign_bit_shift.is_some_and(|shift| std::ptr::eq(shift, value))
-            && to.bits() > value.ty.bits()
-        {
-            self.report_if_reachable(
-                value.loc,
-                self.with_long_hint(msg::shifted_into_sign(to), value.ty),
-            );
+    /// `1 << 15` and `0xFFFF << 4` are fine masks for an `int`, but not what they seem beside a `long`.
+    fn lint_widened_shift(&self, value: &Expr<'a>, to: Type<'a>) {
+        let Some(exact) = self.unwrapped(value).filter(|_| to.bits() > value.ty.bits()) else {
+            return;
+        };
+        let message = if value.ty.is_signed() {
+            msg::shifted_into_sign(to)
+        } else {
+            msg::shift_overflow(exact, value.ty, value.ty.bits())
+        };
+        self.report_if_reachable(value.loc, self.with_long_hint(message, value.ty));
+    }
+
+    /// What a constant would be with a wider `int`, if a shift in it silently made it something else.
+    fn unwrapped(&self, value: &Expr<'a>) -> Option<i128> {
+        self.wrapped_shift.filter(|(shift, _)| std::ptr::eq(*shift, value)).map(|(_, exact)| exact)
+    }
+
+    /// Remembers such a shift, or a mask that is built on one. `left_exact` is from [`Self::exact_value`].
+    pub(super) fn follow_shift(
+        &mut self,
+        op: BinaryOp,
+        left_exact: i128,
+        [left, right, result]: [&'a Expr<'a>; 3],
+    ) {
+        let (a, Some(b), Some(value)) = (left_exact, self.exact_value(right), result.integer())
+        else {
+            return;
+        };
+        let bits = Integer::Int.bits();
+        let exact = match op {
+            _ if result.ty.bits() != bits => return,
+            BinaryOp::ShiftLeft if (0..bits.into()).contains(&b) && left.integer() == Some(a) => {
+                a << b
+            }
+            BinaryOp::Or => a | b,
+            _ => return,
+        };
+        // A signed shift that loses bits has had its warning.
+        let is_silent = if result.ty.is_signed() { exact >> bits == 0 } else { exact > 0 };
+        if exact != value && is_silent {
+            self.wrapped_shift = Some((result, exact));
         }
+    }
+
+    pub(super) fn exact_value(&self, value: &Expr<'a>) -> Option<i128> {
+        self.unwrapped(value).or_else(|| value.integer())
     }
 
     fn with_long_hint(&self, message: Message, ty: Type) -> Message {
@@ -68,8 +105,8 @@ impl<'a> Checker<'a> {
         operator: Loc,
     ) {
         let ty = left.ty;
-        self.lint_widened_sign(written[0], ty);
-        self.lint_widened_sign(written[1], right.ty);
+        self.lint_widened_shift(written[0], ty);
+        self.lint_widened_shift(written[1], right.ty);
         match (op, left.integer(), right.integer()) {
             _ if !ty.is_integer() => {}
             (BinaryOp::Divide | BinaryOp::Remainder, _, Some(0)) => {
@@ -92,6 +129,17 @@ impl<'a> Checker<'a> {
                         operator,
                         self.with_long_hint(msg::shift_overflow(exact, ty, ty.bits()), ty),
                     );
+                }
+            }
+            // Unsigned arithmetic is meant to wrap, but hardly at 16 bits, and not by adding a negative number.
+            (BinaryOp::Add | BinaryOp::Multiply, Some(a), Some(b))
+                if !ty.is_signed() && ty.bits() == Integer::Int.bits() =>
+            {
+                let exact = arithmetic::integer(op, a, b).unwrap_or(0);
+                let wrapped = wrap(exact, ty.bits(), false);
+                if wrapped != exact && !written.iter().any(|side| may_be_negative(side)) {
+                    let message = msg::overflow(exact, ty, ty.bits(), wrapped);
+                    self.report_if_reachable(operator, self.with_long_hint(message, ty));
                 }
             }
             (_, Some(a), Some(b)) => arithmetic::integer(op, a, b)
@@ -143,7 +191,7 @@ impl<'a> Checker<'a> {
 
     /// A silent conversion between arithmetic types, or into a bit-field of some width.
     pub(super) fn lint_narrowing(&self, value: &'a Expr<'a>, to: Type<'a>, width: Option<u32>) {
-        self.lint_widened_sign(value, to);
+        self.lint_widened_shift(value, to);
         let Some(target) = to.integer().filter(|_| !to.is_bool() && value.ty.is_arithmetic())
         else {
             return;

@@ -85,8 +85,11 @@ pub struct Checker<'a> {
     reachable: bool,
     /// Inside the initialiser of an object with static storage.
     in_static_initializer: bool,
-    /// The latest constant that was shifted into the sign bit of an `int`.
-    sign_bit_shift: Option<&'a Expr<'a>>,
+    /// The latest constant that a shift wrapped at 16 bits without a warning, and its exact value.
+    wrapped_shift: Option<(&'a Expr<'a>, i128)>,
+    /// What counts towards the limits on initialisers.
+    data_bytes: Cell<u64>,
+    repeated_values: u64,
     last_id: u32,
 }
 
@@ -114,7 +117,9 @@ impl<'a> Checker<'a> {
             statements: Vec::new(),
             reachable: true,
             in_static_initializer: false,
-            sign_bit_shift: None,
+            wrapped_shift: None,
+            data_bytes: Cell::new(0),
+            repeated_values: 0,
             last_id: 0,
         };
         for (name, ty) in predeclared_types(cx) {

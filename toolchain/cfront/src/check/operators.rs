@@ -7,7 +7,7 @@ use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::context::Loc;
 use crate::messages::catalogue as msg;
 use crate::tree::{Builtin, Expr, ExprKind, Local, Storage, Update};
-use crate::types::{Integer, Type};
+use crate::types::Type;
 
 impl<'a> Checker<'a> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &ast::Expr<'a>, loc: Loc) -> &'a Expr<'a> {
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
         operator: Loc,
         loc: Loc,
     ) -> &'a Expr<'a> {
-        let mut sets_sign = false;
+        let mut operands = None;
         let result = if op.is_logical() {
             let left = self.scalar(left, "an operand of '&&' or '||'");
             let reachable = self.reachable;
@@ -131,18 +131,16 @@ impl<'a> Checker<'a> {
             self.logical(op, left, right)
         } else {
             self.lint_precedence(op, left, right, operator);
-            let (left, right) = (self.value(left), self.value(right));
-            sets_sign = op == BinaryOp::ShiftLeft
-                && left.integer().zip(right.integer()).is_some_and(|(value, count)| {
-                    (0..Integer::Int.bits().into()).contains(&count)
-                        && (value << count) >> (Integer::Int.bits() - 1) == 1
-                });
+            let left = self.value(left);
+            let left_exact = self.exact_value(left);
+            let right = self.value(right);
+            operands = left_exact.map(|exact| (exact, left, right));
             self.combine(op, left, right, operator)
         };
         let result =
             if result.loc == loc { result } else { self.node(result.kind, result.ty, loc) };
-        if sets_sign && result.integer().is_some_and(|value| value < 0) {
-            self.sign_bit_shift = Some(result);
+        if let Some((left_exact, left, right)) = operands {
+            self.follow_shift(op, left_exact, [left, right, result]);
         }
         result
     }

@@ -173,6 +173,7 @@ impl<'a> Body<'_, 'a> {
                 }
             }
             Builtin::Unary(op) => self.builder.unary(op, values[0]),
+            Builtin::Expect(_) => values[0],
             Builtin::Reinterpret => self.builder.cast(CastOp::Bitcast, values[0], ty.ir()),
             Builtin::ExactDivide => {
                 self.builder.binary_with(BinaryOp::SDiv, values[0], values[1], Flags::EXACT)

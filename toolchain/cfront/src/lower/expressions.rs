@@ -2,7 +2,7 @@
 
 use super::statements::Body;
 use crate::ast::BinaryOp as Op;
-use crate::tree::{Expr, ExprKind, Update};
+use crate::tree::{Builtin, Expr, ExprKind, Update};
 use crate::types::{Bits, Type};
 use sd8516_ir::{
     self as ir, BinaryOp, Block, CastOp, Flags, FloatPredicate, Predicate, UnaryOp, Value,
@@ -271,6 +271,15 @@ impl<'a> Body<'_, 'a> {
             }
             ExprKind::Convert(operand) if keeps_truth(operand.ty, condition.ty) => {
                 self.branch(operand, then, otherwise)
+            }
+            ExprKind::Builtin(Builtin::Expect(likely), &[operand]) => {
+                let rare = self.builder.new_block();
+                let (yes, no, next) =
+                    if likely { (then, rare, otherwise) } else { (rare, otherwise, then) };
+                self.branch(operand, yes, no);
+                self.builder.switch_to(rare);
+                self.builder.intrinsic(ir::Intrinsic::Unlikely, &[], Flags::empty());
+                self.builder.jump(next);
             }
             ExprKind::Comma(first, second) => {
                 self.value(first);

@@ -34,10 +34,14 @@ messages! { Level::Fatal;
     initializer_too_large() "initialiser is too large for the address space"
     nested_too_deeply(limit) "nesting is more than {limit} levels deep"
     no_thread(reason) "cannot start the compiler's thread: {reason}"
+    too_many_cleanups(limit) "more than {limit} variable-length arrays and cleanups are in scope"
+    too_many_macro_parameters(limit) "macro has more than {limit} parameters"
+    too_many_repeats(limit) "initialiser is too large: the ranges in one file may stand for {limit} values"
+    too_much_data(mebibytes) "the initialised objects of this file come to more than {mebibytes} MiB"
     too_many_errors() "too many errors; stopping"
     too_much_source(files, mebibytes) "more than {files} files or {mebibytes} MiB of source"
     unterminated_comment() "unterminated comment"
-    utf16_source() "this file is UTF-16; save it as UTF-8"
+    utf16_source() "this file looks like UTF-16 with no byte-order mark; save it as UTF-8"
 }
 
 // The preprocessor and literals.

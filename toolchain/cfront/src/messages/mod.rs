@@ -170,6 +170,10 @@ impl Default for Warnings {
 }
 
 impl Warnings {
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        WARNINGS.iter().map(|(_, names)| names[0])
+    }
+
     pub(crate) fn severity(&self, warning: Warning) -> Option<Severity> {
         let bit = 1 << warning as u32;
         let severity = if self.errors & !self.never_errors & bit != 0 {

@@ -174,9 +174,7 @@ impl<'a> Preprocessor<'a> {
         if let Some(text) = header.built_in {
             return Some(text.as_bytes().into());
         }
-        if !self.dependencies.contains(&header.path) {
-            self.dependencies.push(header.path.clone());
-        }
+        self.dependencies.push(header.path.clone());
         match std::fs::read(&header.path) {
             Ok(text) => Some(text.into()),
             Err(error) => self.fail(loc, msg::cannot_read(header.path.display(), error)),

@@ -38,6 +38,24 @@ impl Macro<'_> {
         }
     }
 
+    /// The line that would define it. A macro such as `__LINE__` has none.
+    pub(super) fn as_directive(&self, name: Name) -> Option<Vec<u8>> {
+        let mut line = format!("#define {name}");
+        if let Some(parameters) = self.parameters {
+            let names: Vec<_> = parameters.iter().map(Name::to_string).collect();
+            let dots = if self.variadic { "..." } else { "" };
+            line += &format!("({}{dots})", names.join(",").trim_end_matches("__VA_ARGS__"));
+        }
+        let mut line = line.into_bytes();
+        line.push(b' ');
+        for (index, token) in self.tokens.iter().enumerate() {
+            line.extend((index > 0 && token.follows_space).then_some(b' '));
+            line.extend(token.text.bytes());
+        }
+        line.push(b'\n');
+        self.dynamic.is_none().then_some(line)
+    }
+
     fn is_same_as(&self, other: &Self) -> bool {
         let same = |(at, (a, b)): (usize, (&Token, &Token))| {
             a.text == b.text && (at == 0 || a.follows_space == b.follows_space)
@@ -134,6 +152,9 @@ impl<'a> Preprocessor<'a> {
             if names.contains(&name) {
                 return self.fail(rest[0].loc, msg::duplicate_macro_parameter(name));
             }
+            if names.len() == limits::MACRO_PARAMETERS {
+                return self.fail(rest[0].loc, msg::too_many_macro_parameters(names.len()));
+            }
             names.push(name);
             if rest[length - 1].kind == RightParen {
                 return Some((self.cx.slice(&names), variadic, &rest[length..]));
@@ -213,7 +234,8 @@ impl<'a> Preprocessor<'a> {
         call.expansion = self.cx.begin_expansion(name.text, used_at);
         let mut result = Vec::with_capacity(definition.body.len() + 2 * call.tokens.len());
         self.substitute(definition.body, &mut call, &mut result);
-        self.spend(result.len() + 1, name.loc);
+        let bytes: usize = result.iter().map(|token| token.text.bytes().len()).sum();
+        self.spend(result.len() + 1 + bytes / limits::BYTES_PER_TOKEN, name.loc);
         if let Some(first) = result.first_mut() {
             first.follows_space = false;
         }

@@ -125,8 +125,7 @@ impl<'a> Preprocessor<'a> {
     fn open(&mut self, file: FileId, header: Header) {
         let source = self.cx.sources.borrow().file(file).clone();
         let text = self.cx.slice(source.text());
-        if matches!(text, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..])
-        {
+        if matches!(text, [_, 0, _, 0, ..] | [0, _, 0, _, ..]) {
             self.cx.report(Loc::at(source.span(0..0)), msg::utf16_source());
         }
         let in_system_header = header.is_system || self.region.in_system_header;

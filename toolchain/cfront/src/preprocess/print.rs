@@ -8,6 +8,15 @@ use crate::token::{Token, TokenKind};
 const LONGEST_GAP: i64 = 8;
 
 impl Preprocessor<'_> {
+    /// A `#define` for each macro, in order of name.
+    pub fn print_macros(&self) -> Vec<u8> {
+        let names = self.cx.names().into_iter();
+        let mut lines: Vec<_> =
+            names.filter_map(|name| self.macros.get(name)?.as_directive(name)).collect();
+        lines.sort();
+        lines.concat()
+    }
+
     pub fn print(&mut self) -> Vec<u8> {
         self.printing = true;
         let options = self.cx.options;

@@ -26,7 +26,17 @@ fn headers_are_found_in_order_and_read_once() {
     assert_eq!(output.result.unwrap(), b"beside\nfirst\nsecond\nonce\nguarded\nguarded\nagain\n");
     assert_eq!(
         output.dependencies,
-        ["src/a.h", "one/a.h", "two/a.h", "two/once.h", "two/guard.h", "two/half.h"].map(path)
+        [
+            "src/a.h",
+            "one/a.h",
+            "two/a.h",
+            "two/once.h",
+            "two/guard.h",
+            "two/guard.h",
+            "two/half.h",
+            "two/half.h"
+        ]
+        .map(path)
     );
 
     std::fs::write(path("two/bad.h"), "int = 1;").unwrap();
@@ -55,7 +65,7 @@ fn line_ends_and_marks_change_nothing() {
 
 #[test]
 fn text_that_cannot_be_read_says_why() {
-    let utf16: Vec<u8> = "\u{FEFF}int a;".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "int a;".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (text, cause) in [
         (&utf16[..], "UTF-16"),
         (b"long a = L'\xE9';", "must be UTF-8"),

@@ -54,6 +54,29 @@ fn what_would_fill_the_memory_is_refused() {
     assert!(compile("char a[1L << 25];").unwrap_err().contains("more than the address space"));
 }
 
+#[test]
+fn what_is_harmless_once_is_refused_when_it_adds_up() {
+    let many = |count, item: fn(usize) -> String| (0..count).map(item).collect::<String>();
+    let doubling = many(40, |n| format!("#define m{} m{n} m{n}\n", n + 1));
+    let guarded = many(501, |n| format!("int x{n} [[gnu::cleanup(c)]];"));
+    for (text, cause) in [
+        (format!("#define m0 \"{}\"\n{doubling}char *a = m40;", "x".repeat(10_000)), "expansion"),
+        (many(9, |n| format!("char a{n}[] = {{ [16000000] = 1 }};")), "more than 32 MiB"),
+        ("char a[] = { [0 ... 9] = 1 }, b[] = { [0 ... 4194304] = 1 };".into(), "ranges"),
+        (
+            format!("typedef int t0;{}", many(3000, |n| format!("typedef t{n} *t{};", n + 1))),
+            "deep",
+        ),
+        (format!("#define f({}z)", many(5000, |n| format!("p{n},"))), "4096 parameters"),
+        (
+            format!("void c(int *); void f(void) {{ {guarded} }}"),
+            "500 variable-length arrays and cleanups",
+        ),
+    ] {
+        assert!(compile(&text).unwrap_err().contains(cause), "{cause}");
+    }
+}
+
 /// Damages the message tests, which between them use most of the language.
 #[test]
 fn damaged_programs_give_messages_or_valid_ir() {

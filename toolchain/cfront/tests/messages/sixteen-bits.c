@@ -10,7 +10,11 @@ long bit = 1 << 20; // warning: shift count 20 is too large: 'int' has a width o
 long mask = 0xFF << 12; // warning: shift overflows: 1044480 does not fit in 16 bits of 'int'
 long chosen = sizeof(int) > 2 ? 1 << 20 : 0;
 long sign = 1 << 15; // warning: shift overflows into the sign bit of 'int', so the value is negative when it is widened to 'long'
-unsigned top = 1 << 15, all = -1;
+long flags = (1 << 15) | 3; // warning: shift overflows into the sign bit of 'int', so the value is negative when it is widened to 'long'
+long size = 100 * 1024u; // warning: overflow: 102400 does not fit in 16 bits of 'unsigned int', and becomes 36864
+long end = 0xC000 + 0x8000; // warning: overflow: 81920 does not fit in 16 bits of 'unsigned int', and becomes 16384
+long red = 0xFFu << 12; // warning: shift overflows: 1044480 does not fit in 16 bits of 'unsigned int'
+unsigned top = 1 << 15, all = -1, high = ~0u << 4, four = 5u + -1;
 unsigned char low = ~0x80;
 char byte = 0xFF;
 int pattern = 0x8000;

@@ -166,6 +166,7 @@ impl Legaliser<'_, '_> {
                 return Some(self.build.load(place, Width::Long, false, Class::Pair, false));
             }
             Intrinsic::Trap => self.trap(),
+            Intrinsic::Unlikely => self.build.function.blocks[self.build.block].cold = true,
             Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {}
         }
         None

@@ -23,12 +23,14 @@ pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result
             let refuse = |called: String, defined: String| {
                 let (name, there) = (&symbol.name, origins.place(program, callee, symbol.loc));
                 let message =
-                    format!("'{name}' is called as {called}, but {there} defines it as {defined}");
+                    format!("'{name}' is called {called}, but {there} defines it {defined}");
                 Err(origins.error(program, (caller, function[value].loc), name, message))
             };
             let defined = match &symbol.definition {
                 Definition::Function(defined) => &defined.signature,
-                Definition::Variable(_) => return refuse("a function".into(), "a variable".into()),
+                Definition::Variable(_) => {
+                    return refuse("as a function".into(), "as a variable".into());
+                }
                 Definition::Alias(_) => continue,
             };
             if call.signature.suits(defined) {
@@ -37,8 +39,8 @@ pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result
             let result_matters = symbol.name != "main"
                 && use_counts.get_or_insert_with(|| function.use_counts())[value] > 0;
             match adapted_signature(&call.signature, defined, result_matters) {
-                Some(signature) => adapted.push((value, signature)),
-                None => return refuse(call.signature.to_string(), defined.to_string()),
+                Ok(signature) => adapted.push((value, signature)),
+                Err([called, defined]) => return refuse(called, defined),
             }
         }
         if let Some(function) = program[caller].function_mut().filter(|_| !adapted.is_empty()) {
@@ -48,12 +50,12 @@ pub(super) fn check_and_adapt(program: &mut Module, origins: &Origins) -> Result
     Ok(())
 }
 
-/// The signature that the call should have, if its values convert without loss.
+/// The signature that the call should have, if its values convert without loss. Otherwise, how the two differ.
 fn adapted_signature(
     called: &Signature,
     defined: &Signature,
     result_matters: bool,
-) -> Option<Signature> {
+) -> Result<Signature, [String; 2]> {
     let is_word = |ty: Type| ty.is_int() && ty.bits() <= target::INT.bits();
     let converts = |a: Type, b: Type| {
         a == b
@@ -64,13 +66,52 @@ fn adapted_signature(
         if let Passing::ByVal { size, .. } = param.passing { Some(size) } else { None }
     };
     let named = defined.named_params();
-    let params_convert = called.params.len() >= named.len()
-        && called.params.iter().zip(named).all(|(a, b)| converts(a.ty, b.ty) && size(a) == size(b));
-    if !params_convert || (result_matters && !converts(defined.result, called.result)) {
-        return None;
+    let sizes = (result_size(called), result_size(defined));
+    let results_differ = match sizes {
+        (Some(called), Some(defined)) => called != defined,
+        _ => result_matters && !converts(defined.result, called.result),
+    };
+    let mut pairs = called.params.iter().zip(named);
+    let misfit = pairs.position(|(a, b)| !converts(a.ty, b.ty) || size(a) != size(b));
+    let misfit = misfit.or((called.params.len() < named.len()).then_some(called.params.len()));
+    // The hidden pointer for a struct result is no argument in C.
+    let hidden = usize::from(sizes.1.is_some());
+    if results_differ || misfit.is_some() && sizes.0.is_some() != sizes.1.is_some() {
+        let returning =
+            |one: &Signature| format!("as returning {}", describe(one.result, result_size(one)));
+        return Err([called, defined].map(returning));
+    } else if misfit == Some(called.params.len()) {
+        return Err([called.params.len(), named.len()].map(|count| match count - hidden {
+            1 => "with 1 argument".into(),
+            count => format!("with {count} arguments"),
+        }));
+    } else if let Some(index) = misfit {
+        let [called, defined] =
+            [called.params[index], named[index]].map(|one| describe(one.ty, size(&one)));
+        return Err([
+            format!("with {called} as argument {}", index + 1 - hidden),
+            format!("with {defined}"),
+        ]);
     }
     let unnamed = if defined.variadic.is_some() { &called.params[named.len()..] } else { &[] };
-    Some(Signature { params: [named, unnamed].concat(), ..defined.clone() })
+    Ok(Signature { params: [named, unnamed].concat(), ..defined.clone() })
+}
+
+/// The size of a result that is a struct.
+fn result_size(signature: &Signature) -> Option<u32> {
+    let Passing::StructReturn { size } = signature.params.first()?.passing else { return None };
+    Some(size)
+}
+
+/// A value as a C programmer would name it.
+fn describe(ty: Type, struct_size: Option<u32>) -> String {
+    match (struct_size, ty) {
+        (Some(size), _) => format!("a struct of {size} bytes"),
+        (_, Type::Void) => "nothing".into(),
+        (_, Type::Ptr) => "a pointer".into(),
+        (_, Type::F32 | Type::F64) => format!("a {ty}"),
+        _ => format!("an integer of {} bits", ty.bits()),
+    }
 }
 
 impl Function {

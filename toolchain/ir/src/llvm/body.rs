@@ -94,6 +94,18 @@ impl<'a, 'r> Body<'a, 'r> {
         });
         self.builder.function.reorder_blocks(&self.order);
         let mut function = self.builder.finish();
+        let listed: FxHashSet<_> = function.insts().collect();
+        let mut lost = None;
+        function.for_each_use(|value| {
+            let is_there = function.inst(value).is_leaf() || listed.contains(&value);
+            lost = lost.or((!is_there).then_some(function[value].loc));
+        });
+        if let Some(loc) = lost {
+            let message =
+                "this is used where it cannot have been computed: its block is never reached"
+                    .into();
+            return Err(super::Error { line: loc.line, column: loc.column.into(), message });
+        }
         function.compact();
         Ok(function)
     }

@@ -162,7 +162,7 @@ impl Body<'_, '_> {
                     Intrinsic::MemSet => (".p0.i32", is_volatile),
                     Intrinsic::FrameAddress => (".p0", Some(("i32", "0"))),
                     Intrinsic::ReturnAddress => ("", Some(("i32", "0"))),
-                    Intrinsic::Trap => ("", None),
+                    Intrinsic::Trap | Intrinsic::Unlikely => ("", None),
                     _ => (".p0", None),
                 };
                 self.intrinsic(ty, &format!("{}{suffix}", intrinsic.name()), args, extra)

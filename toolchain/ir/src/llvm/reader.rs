@@ -15,6 +15,9 @@ use crate::{
 /// How deep types and constants may nest.
 pub(super) const MAX_DEPTH: u32 = 100;
 
+/// A few words can stand for megabytes of zeros.
+const MAX_DATA_MEBIBYTES: usize = 32;
+
 pub(super) struct Reader<'a> {
     pub tokens: Tokens<'a>,
     pub layout: Layout,
@@ -28,6 +31,8 @@ pub(super) struct Reader<'a> {
     /// The contents of `llvm.used` and its like.
     lists: Vec<(String, Data)>,
     depth: u32,
+    /// Of all initialisers so far.
+    data_bytes: usize,
 }
 
 pub(super) fn read(name: &str, text: &str) -> Result<Module> {
@@ -56,6 +61,7 @@ pub(super) fn read(name: &str, text: &str) -> Result<Module> {
         undeclared: Table::default(),
         lists: Vec::new(),
         depth: 0,
+        data_bytes: 0,
     };
     while reader.tokens.peek().kind != Kind::End {
         reader.item()?;
@@ -223,6 +229,12 @@ impl<'a> Reader<'a> {
         } else {
             let mut data = (!is_external).then(Data::default);
             data.iter_mut().try_for_each(|data| self.constant_into(&ty, data, 0))?;
+            self.data_bytes += data.as_ref().map_or(0, |data| data.bytes.len());
+            if self.data_bytes > MAX_DATA_MEBIBYTES << 20 {
+                return Err(name.error(format!(
+                    "the initialised globals come to more than {MAX_DATA_MEBIBYTES} MiB"
+                )));
+            }
             symbol.align = self.layout.align(&ty);
             symbol.definition = Definition::Variable(Variable {
                 size: self.layout.size(&ty),

@@ -39,10 +39,13 @@ fn a_call_of_another_type_is_adapted_or_refused() {
     let callee = "define zeroext i8 @f(i8 %a) {\nret i8 %a\n}";
     let adapted = join(&caller("i16", "i16, ptr", "i16 1, ptr null"), callee).unwrap();
     expect("; CHECK: call zeroext i8 @f(i8 %v0)\n; CHECK-NEXT: zext i8 %v1 to i16", &adapted);
-    for wrong in
-        [caller("i32", "i8", "i8 1"), caller("i8", "", ""), caller("i8", "double", "double 1.0")]
-    {
+    for (wrong, called, defined) in [
+        (caller("i32", "i8", "i8 1"), "as returning an integer of 32 bits", "of 8 bits"),
+        (caller("i8", "", ""), "with 0 arguments", "with 1 argument"),
+        (caller("i8", "double", "double 1.0"), "with a double as argument 1", "of 8 bits"),
+    ] {
         let message = join(&wrong, callee).unwrap_err();
-        assert!(message.contains("'f' is called as") && message.contains("i8 (i8)"), "{message}");
+        assert!(message.contains(&format!("'f' is called {called}")), "{message}");
+        assert!(message.contains(defined), "{message}");
     }
 }

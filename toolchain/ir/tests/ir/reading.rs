@@ -144,6 +144,22 @@ fn what_is_not_supported_is_refused_by_name() {
             in_function("%a = add i8 %b, 1\n%b = add i8 %a, 1"),
             "an operand does not dominate its use",
         ),
+        (
+            in_function(
+                "br label %b\na:\n%v = load i8, ptr %p\nbr label %b\nb:\nstore i8 %v, ptr %p",
+            ),
+            "its block is never reached",
+        ),
+        (
+            ["a", "b", "c"]
+                .map(|name| {
+                    format!(
+                        "@{name} = global {{[16000000 x i8], i8}} {{[16000000 x i8] undef, i8 1}}\n"
+                    )
+                })
+                .concat(),
+            "3:1: the initialised globals come to more than 32 MiB",
+        ),
         (in_function("call void @g()"), "@g is not declared"),
         (
             format!("{RISCV}declare i32 @printf(ptr, ...)"),

@@ -7,7 +7,10 @@ pub fn of_inst(function: &Function, value: Value) -> usize {
     match *function.inst(value) {
         Inst::Phi(_)
         | Inst::AsmOutput(..)
-        | Inst::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) => 0,
+        | Inst::Intrinsic(
+            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Unlikely,
+            _,
+        ) => 0,
         Inst::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast, _) => 0,
         // These mostly become part of an address or a load.
         Inst::PtrAdd(..) => 0,

@@ -24,6 +24,7 @@ const FOR_EACH_CONSTANT: usize = 8;
 const LARGE_CALLER: usize = 6000;
 /// Nested `always_inline` calls can double a function at each level, so even they stop here.
 const LARGEST_CALLER: usize = 200_000;
+const LARGEST_FORCED: usize = 10_000;
 /// A long chain of functions with one caller each would be copied again at every link, so it is cut where its values
 /// have been copied this often, beyond some to spare.
 const COPIES_OF_A_VALUE: usize = 8;
@@ -119,7 +120,8 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
                 continue;
             }
             let is_only_call = graph.call_sites[id] == 1 && !graph.is_exposed[id];
-            if !is_only_call && !is_forced && callee.values.len() > 8 * SMALL_IN_LOOP {
+            let largest = if is_forced { LARGEST_FORCED } else { 8 * SMALL_IN_LOOP };
+            if !is_only_call && callee.values.len() > largest {
                 continue;
             }
             let Some(summary) = summaries.entry(id).or_insert_with(|| summarise(callee, context))
