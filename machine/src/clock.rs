@@ -6,10 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::Config;
 
+/// How much faster a program that was built with `--check` is run, so that it still keeps up with the beam.
+const BOOST: u64 = 16;
+
 /// Ticks here count from the start of the current frame, which keeps every product within 64 bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Clock {
     hz: u64,
+    /// Whether the CPU really runs [`BOOST`] times as fast as `hz`.
+    pub is_boosted: bool,
     /// Ticks from power-on to this frame.
     frame_start: u64,
     /// A tick that falls `fraction / TICK_RATE` of the way through `cycle`.
@@ -20,7 +25,12 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub fn new(hz: u32) -> Clock {
-        Clock { hz: hz.into(), frame_start: 0, tick: 0, cycle: 0, fraction: 0 }
+        Clock { hz: hz.into(), is_boosted: false, frame_start: 0, tick: 0, cycle: 0, fraction: 0 }
+    }
+
+    /// The CPU's cycles in each cycle that the guest's timers count.
+    pub fn boost(&self) -> u64 {
+        if self.is_boosted { BOOST } else { 1 }
     }
 
     /// Whether the beam could be here when the CPU is at `cycle`, with room to count on for centuries.
@@ -31,12 +41,12 @@ impl Clock {
             && self.tick <= FRAME_TICKS
             && self.fraction < TICK_RATE
             && self.cycle.max(self.frame_start) < 1 << 62
-            && self.cycle.abs_diff(cycle) < FURTHEST_APART
+            && self.cycle.abs_diff(cycle) < FURTHEST_APART * self.boost()
     }
 
     /// The whole cycles in a frame.
     pub fn frame_cycles(&self) -> u64 {
-        self.hz / u64::from(FRAME_RATE)
+        self.hz * self.boost() / u64::from(FRAME_RATE)
     }
 
     /// The cycle in which `tick` falls.
@@ -47,7 +57,7 @@ impl Clock {
     /// The first tick that falls in `cycle` or later: the first that sees a store made in it.
     pub fn tick_at(&self, cycle: u64) -> u64 {
         let distance = (cycle.saturating_sub(self.cycle) * TICK_RATE).saturating_sub(self.fraction);
-        u64::from(self.tick) + distance.div_ceil(self.hz)
+        u64::from(self.tick) + distance.div_ceil(self.hz * self.boost())
     }
 
     /// As [`Clock::tick_at`], but no later than the frame's end.
@@ -80,7 +90,7 @@ impl Clock {
 
     /// From the start of `self.cycle`, in `TICK_RATE`ths of a cycle.
     fn distance_to(&self, tick: u32) -> u64 {
-        self.fraction + u64::from(tick.saturating_sub(self.tick)) * self.hz
+        self.fraction + u64::from(tick.saturating_sub(self.tick)) * self.hz * self.boost()
     }
 }
 

@@ -153,6 +153,11 @@ impl Machine {
         self.cycle_limit = limit;
     }
 
+    /// How many times faster than its clock the processor runs: more than 1 for a program built with `--check`.
+    pub fn boost(&self) -> u64 {
+        self.video.clock.boost()
+    }
+
     pub fn cpu(&self) -> &Cpu {
         &self.cpu
     }

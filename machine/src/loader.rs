@@ -26,6 +26,14 @@ impl Machine {
                 self.memory.fill(segment.address + filled, segment.size - filled, 0);
             }
         }
+        if program.is_checked() {
+            for (range, code) in program.shadow() {
+                self.memory.fill(range.start, range.len() as u32, code);
+            }
+            // The clock's past must not change.
+            self.video.clock.is_boosted |= self.cpu.cycles == 0;
+            self.schedule_beam_events();
+        }
         self.memory.write(map::SYSTEM_ENTRY, &program.entry.to_le_bytes());
         self.memory.write(map::IO_ARGUMENT_COUNT, &count.to_le_bytes());
         self.files.arguments = arguments

@@ -42,13 +42,15 @@ impl Machine {
         let (period, control) = (self.memory.long(timer.period), self.memory.byte(timer.control));
         let runs = period != 0 && matches!(control, map::TIMER_ONCE | map::TIMER_REPEAT);
         self.timer_reloads[timer.index] = (control == map::TIMER_REPEAT).then_some(period);
-        self.schedule.set(timer.event, runs.then(|| self.cpu.cycles + u64::from(period)));
+        let cycles = u64::from(period) * self.video.clock.boost();
+        self.schedule.set(timer.event, runs.then(|| self.cpu.cycles + cycles));
     }
 
     pub(crate) fn expire_timer(&mut self, timer: &Timer, due: u64) {
         // Periods that ended within one instruction make one interrupt, and keep the beat.
         let next = self.timer_reloads[timer.index]
-            .map(|period| due + (self.reached() - due + 1).next_multiple_of(period.into()));
+            .map(|period| u64::from(period) * self.video.clock.boost())
+            .map(|period| due + (self.reached() - due + 1).next_multiple_of(period));
         self.schedule.set(timer.event, next);
         self.signal(timer.irq);
     }
@@ -58,12 +60,15 @@ impl Machine {
         let microseconds =
             u128::from(clock.uptime(self.now())) * 1_000_000 / u128::from(map::TICK_RATE);
         let beam = Position::at(clock.beam_at(self.now()), self.video.display.mode);
-        self.memory.write(map::LATCH_CYCLES, &cycles.to_le_bytes());
+        self.memory.write(map::LATCH_CYCLES, &(cycles / clock.boost()).to_le_bytes());
         self.memory.write(map::LATCH_MICROSECONDS, &(microseconds as u64).to_le_bytes());
         self.memory.write(map::LATCH_BEAM_X, &(beam.x as i16).to_le_bytes());
         self.memory.write(map::LATCH_BEAM_LINE, &(beam.line() as u16).to_le_bytes());
         for timer in &TIMERS {
-            let remaining = self.schedule.get(timer.event).map_or(0, |due| due - cycles);
+            let remaining = self
+                .schedule
+                .get(timer.event)
+                .map_or(0, |due| (due - cycles).div_ceil(clock.boost()));
             self.memory.write(timer.latch, &(remaining as u32).to_le_bytes());
         }
     }

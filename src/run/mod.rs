@@ -52,6 +52,7 @@ struct Command {
 
 const AFTER_HELP: &str = "\
 The flags of `sd8516 cc`, such as -O0, -I and -D, may come before or after the files.
+Among them, --check makes a fault of memory errors and undefined behaviour.
 
 Exit status: the program's own; 124 at the cycle limit; 125 if it cannot be built or loaded;
 134 after a fault or abort.
@@ -59,6 +60,7 @@ Exit status: the program's own; 124 at the cycle limit; 125 if it cannot be buil
 Examples:
   sd8516 run duskwing
   sd8516 run --watch mygame
+  sd8516 run --check mygame
   sd8516 run --headless hello.c -- one two
   sd8516 run --headless game.c --input keys.txt --frames 600 --screenshot end.png";
 

@@ -34,8 +34,13 @@ impl Guest {
     }
 
     pub fn build(options: &Options, flags: sd8516_driver::Options) -> Built {
-        let mut traces = Default::default();
+        let (mut traces, checks) = (Default::default(), flags.checks());
         let guest = Self::make(options, flags, &mut traces);
+        let is_unchecked = |guest: &Self| !guest.program.as_ref().is_some_and(Program::is_checked);
+        if checks && guest.as_ref().is_ok_and(is_unchecked) {
+            traces.0 +=
+                "warning: --check has no effect here: it works on C, while that is compiled\n";
+        }
         Built { guest, messages: traces.0, sources: traces.1 }
     }
 

@@ -23,18 +23,42 @@ fn main() -> Result<()> {
     fs::write(out.join("headers.rs"), table + "]")?;
 
     let runtime = Runtime { headers: headers.leak(), ..Runtime::default() };
-    fs::write(out.join("start.o"), compile(Path::new(START), runtime)?.to_bytes()?)?;
-    let mut members = Vec::new();
-    for folder in LIBRARY_FOLDERS {
-        for path in files_below(folder)? {
-            if path.extension().is_some_and(|extension| extension == "c" || extension == "sda") {
-                members.push((slashed(&path).replace('/', "-") + ".o", compile(&path, runtime)?));
-            }
-        }
-    }
-    fs::write(out.join("libc.a"), Archive::write(&members)?)?;
+    fs::write(out.join("start.o"), compile(Path::new(START), &[], runtime)?.to_bytes()?)?;
+    let mut sources = sources_in(&LIBRARY_FOLDERS)?;
+    fs::write(out.join("libc.a"), Archive::write(&members(&sources, &[], runtime)?)?)?;
+
+    // The compiler's helpers touch no memory of the program's, and the checker has a heap of its own.
+    sources.retain(|path| {
+        path.extension().is_some_and(|extension| extension == "c")
+            && !path.starts_with("libc/helpers")
+            && !path.ends_with("malloc.c")
+    });
+    // No function is lent to the program, so each shows in a backtrace, and none of the checker's is inlined.
+    let mut checked = members(&sources, &["--check", "-fwrapv", "-fno-lto"], runtime)?;
+    let layout = ("check-layout.h", &*sd8516_check::c_header().leak());
+    let runtime = Runtime { headers: [runtime.headers, &[layout]].concat().leak(), ..runtime };
+    checked.extend(members(&sources_in(&["check"])?, &["-fno-lto"], runtime)?);
+    fs::write(out.join("checked.a"), Archive::write(&checked)?)?;
     println!("cargo::rerun-if-changed={START}");
     Ok(())
+}
+
+fn sources_in(folders: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut sources = Vec::new();
+    for folder in folders {
+        sources.extend(files_below(folder)?);
+    }
+    sources.retain(|path| {
+        path.extension().is_some_and(|extension| extension == "c" || extension == "sda")
+    });
+    Ok(sources)
+}
+
+fn members(sources: &[PathBuf], flags: &[&str], runtime: Runtime) -> Result<Vec<(String, Object)>> {
+    let member = |path: &PathBuf| {
+        Ok((slashed(path).replace('/', "-") + ".o", compile(path, flags, runtime)?))
+    };
+    sources.iter().map(member).collect()
 }
 
 fn headers() -> Result<Vec<(&'static str, &'static str)>> {
@@ -49,9 +73,9 @@ fn headers() -> Result<Vec<(&'static str, &'static str)>> {
     Ok(headers)
 }
 
-fn compile(path: &Path, runtime: Runtime) -> Result<Object> {
+fn compile(path: &Path, flags: &[&str], runtime: Runtime) -> Result<Object> {
     // The library defines the very functions that the compiler would otherwise take for granted.
-    let options = Options::from_flags(&[level_for(path), "-fno-builtin"])?;
+    let options = Options::from_flags(&[&[level_for(path), "-fno-builtin"], flags].concat())?;
     let mut build = Build::new(&options, runtime);
     let object = build.compile(path).map_err(|error| {
         eprint!("{error}");

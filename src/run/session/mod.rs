@@ -91,7 +91,11 @@ impl Session {
             .map(SavedState::read)
             .transpose()
             .with_context(refusal)?;
-        let config = options.hardware.config(state.as_ref().map(|state| state.machine.config()));
+        let mut config =
+            options.hardware.config(state.as_ref().map(|state| state.machine.config()));
+        if guest.program.as_ref().is_some_and(Program::is_checked) {
+            config.ram = map::ADDRESS_SPACE;
+        }
         let machine = power_on(&config, options, &mut guest)?;
         let mut session = Self {
             options: options.clone(),
@@ -232,7 +236,7 @@ impl Session {
         } else if !self.has_run {
             self.prepare_frame();
         }
-        let mut limit = self.options.max_cycles.unwrap_or(u64::MAX);
+        let mut limit = self.cycle_limit();
         loop {
             let stop = until.min(limit).min(self.next_edit());
             let (host, draw) = (&mut self.outside, self.drawing);
@@ -257,6 +261,10 @@ impl Session {
         }
     }
 
+    fn cycle_limit(&self) -> u64 {
+        self.options.max_cycles.unwrap_or(u64::MAX).saturating_mul(self.machine.boost())
+    }
+
     fn begin_frame(&mut self) -> Result<()> {
         self.send_events()?;
         self.progress.in_frame = true;
@@ -270,15 +278,16 @@ impl Session {
         self.interrupted = self.is_stopping
             || signals::status().is_some()
             || self.outside.console.failure().is_some();
-        let Options { screenshot, gif, wav, save_state, max_cycles, frames, .. } = &self.options;
+        let Options { screenshot, gif, wav, save_state, frames, .. } = &self.options;
         // A script that types is the console's input, unless the run would then wait for ever.
         let scripted =
             self.script.types && (self.script.goes_on_after(self.frames()) || frames.is_some());
         self.outside.typing = scripted || !self.progress.typed.is_empty();
 
         // A state that is saved in mid-frame holds the picture and the sound so far.
-        let reach = self.machine.cpu().cycles + u64::from(map::CLOCK_MOST / map::FRAME_RATE) + 1;
-        let may_save = save_state.is_some() && max_cycles.is_some_and(|limit| limit <= reach);
+        let longest_frame = u64::from(map::CLOCK_MOST / map::FRAME_RATE + 1) * self.machine.boost();
+        let may_save =
+            save_state.is_some() && self.cycle_limit() <= self.machine.cpu().cycles + longest_frame;
         let is_last = self.is_over_after(self.frames() + 1);
         self.drawing = self.draws || may_save || gif.is_some() || screenshot.is_some() && is_last;
         if self.audible || may_save || wav.is_some() {

@@ -26,6 +26,8 @@ pub struct Options {
     pub macros: Vec<MacroOption>,
     pub optimize: bool,
     pub optimize_size: bool,
+    /// `--check`: test arithmetic and indexes at run time.
+    pub check: bool,
     /// Whether preprocessed output says where its lines came from.
     pub line_markers: bool,
     /// Whether preprocessing gives the macros that are defined at the end, in place of the text.
@@ -49,6 +51,7 @@ impl Default for Options {
             macros: Vec::new(),
             optimize: false,
             optimize_size: false,
+            check: false,
             line_markers: true,
             list_macros: false,
             assembler: false,

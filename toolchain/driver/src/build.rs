@@ -150,6 +150,9 @@ impl<'a> Build<'a> {
     pub(crate) fn module(&mut self, file: File) -> Result<ir::Module> {
         let mut module = self.parse(file)?;
         float_formats::request_parts(&mut module);
+        if self.options.checks() && !sd8516_check::is_instrumented(&module) {
+            sd8516_check::instrument(&mut module);
+        }
         Ok(module)
     }
 
@@ -193,6 +196,7 @@ impl<'a> Build<'a> {
     /// hamper optimising it again with the whole program.
     pub(crate) fn finish_unit(&mut self, module: &mut ir::Module) -> Result<asm::Unit> {
         self.optimise(module, self.options.level(), opt::finish)?;
+        sd8516_check::finish(module);
         self.generate(module, self.options.level(), Scope::Unit)
     }
 
@@ -204,6 +208,9 @@ impl<'a> Build<'a> {
     ) -> Result<()> {
         let mut disabled = self.options.disabled_passes.clone();
         disabled.extend((!self.options.front.language.builtins).then(|| "library".to_owned()));
+        if sd8516_check::is_instrumented(module) {
+            disabled.extend(sd8516_check::HARMFUL_PASSES.map(String::from));
+        }
         let options = opt::Options {
             level,
             disabled,

@@ -100,6 +100,7 @@ const FLAGS: &[(&[&str], Takes, For, Action)] = flags! { |o, value|
     "-fno-lto"                  Nothing Both => o.separate_compilation = true;
     "-fdisable-pass"            Equals  Both => o.disabled_passes.extend(value.split(',').map(String::from));
     "-fdump-after"              Equals  Both => o.dumped_passes.extend(value.split(',').map(String::from));
+    "--check"                   Nothing Compile => o.front.check = true;
     "-fverify"                  Nothing Both => o.verify = true;
 
     "-nostdlib"                 Nothing Link => (o.no_start, o.no_standard_library) = (true, true);
@@ -295,13 +296,13 @@ impl Options {
     }
 
     /// Takes `cc`'s flags out of another command's arguments. Files, `-h`, `--` and all that follows it stay,
-    /// and so do long options other than `--target` and `--stack-size`.
+    /// and so do long options other than `--target`, `--stack-size` and `--check`.
     pub fn take_flags(arguments: &mut Vec<OsString>) -> Result<Self> {
         let mut options = Self::default();
         let mut words = Words::new(std::mem::take(arguments));
         while let Some(word) = words.next()? {
             let name = word.to_str().and_then(|word| word.split('=').next()).unwrap_or_default();
-            let is_ours = matches!(name, "--target" | "--stack-size")
+            let is_ours = matches!(name, "--target" | "--stack-size" | "--check")
                 || !(name.starts_with("--") || name == "-h");
             if is_flag(&word) && is_ours {
                 options.flag(word, &mut words)?;

@@ -41,6 +41,8 @@ pub struct Runtime {
     pub start: &'static [u8],
     /// An archive: the C library, the compiler's helpers and the game library.
     pub library: &'static [u8],
+    /// The archive that goes before it under `--check`: the same with checks, and what they call.
+    pub checked_library: &'static [u8],
 }
 
 /// Messages for the user, ready to print. They end in a line break.

@@ -23,6 +23,11 @@ pub(crate) fn built_in(runtime: Runtime) -> Result<Option<Library<'static>>> {
     Ok(Some(Library { name: "libc".to_owned(), archive }))
 }
 
+pub(crate) fn checked(runtime: Runtime) -> Result<Library<'static>> {
+    let archive = Archive::from_bytes(runtime.checked_library).map_err(Error::new)?;
+    Ok(Library { name: "libc".to_owned(), archive })
+}
+
 /// Adds to `program` the bodies that it should borrow from the library members among `modules`.
 pub(crate) fn import(program: ir::Module, modules: &[Module], level: Level) -> ir::Module {
     let (own, members): (Vec<_>, Vec<_>) =

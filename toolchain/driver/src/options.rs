@@ -118,6 +118,11 @@ impl Options {
         &self.response_files
     }
 
+    /// Whether `--check` was given.
+    pub fn checks(&self) -> bool {
+        self.front.check
+    }
+
     pub(crate) fn level(&self) -> opt::Level {
         self.level.unwrap_or(opt::Level::O2)
     }

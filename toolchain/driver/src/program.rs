@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sd8516_diagnostics::Span;
 use sd8516_ir as ir;
 use sd8516_link::{self as link, Library, Linker, Module, START_SYMBOL};
-use sd8516_object::{Archive, Binding, FileKind, Object, Place, Program, Symbol};
+use sd8516_object::{Archive, Binding, CHECK_SYMBOL, FileKind, Object, Place, Program, Symbol};
 
 use crate::build::Scope;
 use crate::input::{File, Input, Kind, Language};
@@ -52,6 +52,14 @@ struct Parts {
     archives: Vec<(String, Vec<u8>)>,
     /// Whether the first code given was written by hand.
     starts_by_hand: Option<bool>,
+}
+
+impl Parts {
+    fn is_checked(&self) -> bool {
+        let mut symbols = self.objects.iter().flat_map(|module| &module.object.symbols);
+        self.modules.iter().any(sd8516_check::is_instrumented)
+            || symbols.any(|symbol| symbol.name == CHECK_SYMBOL)
+    }
 }
 
 /// The IR of a program's files as one module, and the level that it was optimised at.
@@ -149,14 +157,19 @@ impl Build<'_> {
             let archive = Archive::from_bytes(bytes).map_err(|error| in_file(name, error))?;
             libraries.push(Library { name: name.clone(), archive });
         }
+        let is_checked = parts.is_checked();
         if wants_built_in {
+            if is_checked {
+                libraries.push(library::checked(self.runtime)?);
+            }
             libraries.extend(library::built_in(self.runtime)?);
         }
-        let options = link::Options {
+        let mut options = link::Options {
             ram: self.options.ram,
             map: self.options.map.is_some(),
             ..self.options.link.clone()
         };
+        options.required.extend(is_checked.then(|| CHECK_SYMBOL.to_owned()));
         if self.needs_start(&parts) {
             let start = Object::from_bytes(self.runtime.start)
                 .map_err(|error| in_file("the start-up code", error))?;
@@ -164,7 +177,9 @@ impl Build<'_> {
             parts.objects.insert(0, Module { taken, ..Module::new("the start-up code", start) });
         }
         let (native, joined) = self.optimise_together(parts, &libraries, &options)?;
-        let is_whole = joined.as_ref().is_some_and(|&(_, level)| self.options.merges(level));
+        // The linker can put margins round variables only if each has a section of its own.
+        let is_whole =
+            !is_checked && joined.as_ref().is_some_and(|&(_, level)| self.options.merges(level));
         let mut link = |scope| {
             let mut objects = native.clone();
             if let Some((program, level)) = &joined {
@@ -276,6 +291,7 @@ impl Build<'_> {
             program = self.close(program, &native, libraries, options, level)?;
         }
         self.optimise(&mut program, level, opt::optimise)?;
+        sd8516_check::finish(&mut program);
         Ok((native, Some((program, level))))
     }
 

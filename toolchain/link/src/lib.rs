@@ -60,7 +60,7 @@ pub fn link(
     linker.add_synthetic_module();
     let entry = linker.entry_symbol(options).map_err(|error| vec![error])?;
     let live = linker.collect(entry, options)?;
-    let ram = options.ram.unwrap_or(ADDRESS_SPACE);
+    let ram = options.ram.filter(|_| !linker.is_checked()).unwrap_or(ADDRESS_SPACE);
     let layout = linker.place(&live, entry.is_none(), ram).map_err(|error| vec![error])?;
     linker.plan_memory(&layout, options);
     let map = if options.map { linker.map(&layout) } else { String::new() };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use sd8516_map::{HIGH_MEMORY, KERNAL_STACK};
-use sd8516_object::{NEAR_END, NEAR_MARGIN, SectionKind};
+use sd8516_object::{CHECK_SYMBOL, CHECKED_MARGIN, NEAR_END, NEAR_MARGIN, SectionKind};
 
 use crate::Error;
 use crate::collect::Live;
@@ -32,6 +32,8 @@ struct Block {
     near: bool,
     size: u32,
     align: u32,
+    /// Bytes to leave free on each side.
+    margin: u32,
 }
 
 /// Free memory, which is taken from its start.
@@ -51,14 +53,18 @@ impl Gap {
             let spare = if block.kind < SectionKind::Data { SPARE } else { 0 };
             start = (start + spare).next_multiple_of(LINE);
         }
-        let start = start.next_multiple_of(block.align);
+        let start = (start + block.margin).next_multiple_of(block.align);
         let end =
             if block.near { self.free.end.min(NEAR_END - NEAR_MARGIN) } else { self.free.end };
-        (start, start.saturating_add(block.size).saturating_sub(end))
+        (start, (start + block.margin).saturating_add(block.size).saturating_sub(end))
     }
 }
 
 impl Linker {
+    pub(crate) fn is_checked(&self) -> bool {
+        self.globals.contains_key(CHECK_SYMBOL)
+    }
+
     pub(crate) fn place(&self, live: &[Live], bare: bool, ram: u32) -> Result<Layout, Error> {
         let mut order: Vec<_> = live
             .iter()
@@ -145,10 +151,13 @@ impl Linker {
     }
 
     fn blocks(&self, live: &[Live]) -> Vec<Block> {
+        let margin = if self.is_checked() { CHECKED_MARGIN } else { 0 };
         let block = |members: Vec<Live>| {
             let sections = || members.iter().map(|live| self.section(live.id));
+            let kind = sections().map(|section| section.kind).max().unwrap_or_default();
             Block {
-                kind: sections().map(|section| section.kind).max().unwrap_or_default(),
+                kind,
+                margin: if kind == SectionKind::Code { 0 } else { margin },
                 near: members.iter().any(|live| live.near),
                 size: sections().fold(0, |size, section| size.saturating_add(section.size)),
                 align: sections().map(|section| section.align).max().unwrap_or(1),

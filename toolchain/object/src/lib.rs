@@ -9,11 +9,13 @@ mod lines;
 mod memory;
 mod program;
 mod relocation;
+mod shadow;
 
 pub use archive::Archive;
 pub use memory::MemoryPlan;
 pub use program::{Program, Segment};
 pub use relocation::{Part, Relocation, store};
+pub use shadow::{CHECK_SYMBOL, CHECKED_MARGIN, SHADOW_FORBIDDEN, SHADOW_START};
 
 use std::fmt;
 

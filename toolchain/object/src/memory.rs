@@ -1,11 +1,13 @@
 //! A C program's heap and stack. They are planned at load time, so one program suits any amount of RAM.
 
-use crate::{ADDRESS_SPACE, Error, NEAR_END, Program};
+use crate::{ADDRESS_SPACE, Error, NEAR_END, Program, SHADOW_START};
 
 /// Leaves room above the stack, so that an address just past it does not wrap to 0, and no store to
 /// it is near enough to the end to need the slow way.
 const HIGHEST_STACK_TOP: u32 = ADDRESS_SPACE - 128;
 const LARGEST_DEFAULT_STACK: u32 = 256 << 10;
+/// How many times larger a checked program's stack is, since its frames have margins.
+const CHECKED_STACK_GROWTH: u32 = 8;
 
 /// A block of 32-bit variables that the linker adds to a program and [`Program::fit_ram`] completes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +54,7 @@ impl MemoryPlan {
     }
 
     /// Puts the stack at the top of RAM or, failing that, of bank 0. The heaps get the rest.
-    fn fit(&mut self, ram: u32) -> Result<(), Error> {
+    fn fit(&mut self, ram: u32, growth: u32) -> Result<(), Error> {
         let size = if self.stack_size == 0 {
             (ram / 16).min(LARGEST_DEFAULT_STACK)
         } else {
@@ -60,6 +62,7 @@ impl MemoryPlan {
         };
         let top = ram.min(HIGHEST_STACK_TOP);
         let far_room = top.saturating_sub(self.heap_start);
+        let size = size.saturating_mul(growth).min(far_room / 4).max(size);
         let near_room = NEAR_END.saturating_sub(self.near_heap_start);
         (self.heap_end, self.near_heap_end) =
             (self.heap_start + far_room, self.near_heap_start + near_room);
@@ -84,6 +87,11 @@ impl MemoryPlan {
 impl Program {
     /// Checks that the program fits in `ram` bytes, and gives a C program what is left as heap and stack.
     pub fn fit_ram(&mut self, ram: u32) -> Result<(), Error> {
+        let (ram, growth) = match self.is_checked() {
+            false => (ram, 1),
+            true if ram == ADDRESS_SPACE => (SHADOW_START, CHECKED_STACK_GROWTH),
+            true => return Err(Error("a program built with --check needs 16M of RAM".into())),
+        };
         if let Some(last) = self.segments().last().filter(|last| last.address + last.size > ram) {
             let end = last.address + last.size;
             return Err(Error(format!(
@@ -97,7 +105,7 @@ impl Program {
         for (field, bytes) in plan.fields().into_iter().zip(block.as_chunks().0) {
             *field = u32::from_le_bytes(*bytes);
         }
-        plan.fit(ram)?;
+        plan.fit(ram, growth)?;
         block.copy_from_slice(&plan.to_bytes());
         Ok(())
     }
@@ -117,7 +125,7 @@ mod tests {
     fn plan(heap_start: u32, stack_size: u32, ram: u32) -> Result<MemoryPlan, Error> {
         let mut plan =
             MemoryPlan { heap_start, near_heap_start: 0x2000, stack_size, ..MemoryPlan::default() };
-        plan.fit(ram).map(|()| plan)
+        plan.fit(ram, 1).map(|()| plan)
     }
 
     #[test]

@@ -50,7 +50,9 @@ impl Program {
 
     /// Drops symbols and source lines, but for what the loader looks up.
     pub fn strip(&mut self) {
-        self.image.symbols.retain(|symbol| symbol.name == crate::MemoryPlan::SYMBOLS[0]);
+        self.image.symbols.retain(|symbol| {
+            [crate::MemoryPlan::SYMBOLS[0], crate::CHECK_SYMBOL].contains(&&*symbol.name)
+        });
         self.image.files.clear();
         self.image.sections.iter_mut().for_each(|section| section.lines.clear());
     }

@@ -107,7 +107,9 @@ impl<'a> Checker<'a> {
 
     /// An integer constant expression. `None` once an error has been reported.
     pub(super) fn constant_expression(&mut self, expr: &ast::Expr<'a>) -> Option<&'a Expr<'a>> {
+        let outer = std::mem::replace(&mut self.needs_constant, true);
         let value = self.value(expr);
+        self.needs_constant = outer;
         let is_constant = value.ty.is_integer() && value.is_constant();
         if !is_constant && !value.ty.is_error() {
             self.report(expr.loc, msg::not_integer_constant());

@@ -85,6 +85,8 @@ pub struct Checker<'a> {
     reachable: bool,
     /// Inside the initialiser of an object with static storage.
     in_static_initializer: bool,
+    /// Inside an integer constant expression.
+    needs_constant: bool,
     /// The latest constant that a shift wrapped at 16 bits without a warning, and its exact value.
     wrapped_shift: Option<(&'a Expr<'a>, i128)>,
     /// What counts towards the limits on initialisers.
@@ -117,6 +119,7 @@ impl<'a> Checker<'a> {
             statements: Vec::new(),
             reachable: true,
             in_static_initializer: false,
+            needs_constant: false,
             wrapped_shift: None,
             data_bytes: Cell::new(0),
             repeated_values: 0,

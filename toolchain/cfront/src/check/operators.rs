@@ -43,6 +43,9 @@ impl<'a> Checker<'a> {
             UnaryOp::Plus if ty.is_arithmetic() => self.convert(value, ty),
             UnaryOp::Negate if ty.is_arithmetic() => {
                 value.integer().inspect(|&number| self.lint_overflow(-number, ty, loc));
+                if self.leaves_fault_to_check(BinaryOp::Subtract, self.zero(ty, loc), value) {
+                    return self.node(ExprKind::Negate(value), ty, loc);
+                }
                 self.negate(value)
             }
             UnaryOp::Complement if ty.is_integer() => {
@@ -186,6 +189,24 @@ impl<'a> Checker<'a> {
         Some(converted)
     }
 
+    /// Whether an operation on constants goes wrong, and is left unfolded for `--check` to find if it ever runs.
+    fn leaves_fault_to_check(&self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>) -> bool {
+        let runs =
+            self.body.function.is_some() && !self.in_static_initializer && !self.needs_constant;
+        let (true, Some(a), Some(b)) =
+            (self.cx.options.check && runs, left.integer(), right.integer())
+        else {
+            return false;
+        };
+        let bits = left.ty.bits();
+        if op.is_shift() && !(0..bits.into()).contains(&b) {
+            return true;
+        }
+        let may_take_sign = op == BinaryOp::ShiftLeft && a >= 0;
+        let overflows = |exact| arithmetic::wrap(exact, bits, !may_take_sign) != exact;
+        left.ty.is_signed() && arithmetic::integer(op, a, b).is_some_and(overflows)
+    }
+
     /// Any binary operator but `&&` and `||`.
     pub(super) fn combine(
         &self,
@@ -195,6 +216,9 @@ impl<'a> Checker<'a> {
         operator: Loc,
     ) -> &'a Expr<'a> {
         if let Some([left, right]) = self.arithmetic_operands(op, left, right, operator) {
+            if self.leaves_fault_to_check(op, left, right) {
+                return self.node(ExprKind::Binary(op, left, right), left.ty, operator);
+            }
             return self.operate(op, left, right);
         }
         match (op, left.ty.pointee(), right.ty.pointee()) {

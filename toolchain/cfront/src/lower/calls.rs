@@ -203,7 +203,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The result wrapped to `target`, and whether that differs from the exact one.
-    fn checked(
+    pub fn checked(
         &mut self,
         op: Op,
         operands: [(Value, Type<'a>); 2],

@@ -25,7 +25,7 @@ impl<'a> Body<'_, 'a> {
             | ExprKind::CompoundLiteral(..) => self.place(expr).address,
             ExprKind::AddressOf(place) => self.place(place).address,
             ExprKind::Load(place) => {
-                let place = self.place(place);
+                let place = self.accessed_place(place);
                 self.load(place)
             }
             ExprKind::Convert(operand) if ty.is_bool() => self.truth_as(operand, ty),
@@ -60,7 +60,7 @@ impl<'a> Body<'_, 'a> {
                 self.value(second)
             }
             ExprKind::Assign(target, source) => {
-                let (value, place) = (self.value(source), self.place(target));
+                let (value, place) = (self.value(source), self.accessed_place(target));
                 if !ty.is_aggregate() {
                     return self.store(place, value);
                 }
@@ -157,6 +157,9 @@ impl<'a> Body<'_, 'a> {
             Op::Or => [BinaryOp::Or; 3].into(),
             _ => [BinaryOp::Xor; 3].into(),
         };
+        if self.has_checks() && ty.is_integer() {
+            self.check_arithmetic(op, left, right, ty);
+        }
         if op.is_shift() {
             right = self.builder.resize(right, ty.ir(), false);
         }
@@ -180,7 +183,7 @@ impl<'a> Body<'_, 'a> {
 
     fn update(&mut self, update: &Update<'a>, ty: Type<'a>) -> Value {
         // The operand comes first: a call in it may change the target.
-        let (operand, place) = (self.value(update.operand), self.place(update.target));
+        let (operand, place) = (self.value(update.operand), self.accessed_place(update.target));
         let old = self.load(place);
         let left = self.convert(old, ty, update.via);
         let result = self.arithmetic(update.op, left, operand, update.via);

@@ -5,6 +5,7 @@
 //! optimiser promotes.
 
 mod calls;
+mod checks;
 mod expressions;
 mod places;
 mod statements;
@@ -29,6 +30,7 @@ struct Lowering<'a> {
     /// The outer variables that each nested function uses, by its id.
     captures: FxHashMap<u32, Vec<&'a Local<'a>>>,
     files: FxHashMap<Name<'a>, u16>,
+    routines: sd8516_check::Routines,
 }
 
 struct Job<'a> {
@@ -55,6 +57,7 @@ pub fn lower<'a>(cx: &'a Context<'a>, unit: &Unit<'a>, name: String) -> Module {
         wanted: Vec::new(),
         captures: FxHashMap::default(),
         files: FxHashMap::default(),
+        routines: Default::default(),
     };
     let mut wanted: Vec<_> = defined().filter(|global| is_root(global)).collect();
     loop {

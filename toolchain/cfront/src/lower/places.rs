@@ -63,9 +63,13 @@ impl<'a> Body<'_, 'a> {
             let entry = self.builder.field(table, index as u32 * POINTER_BYTES);
             return self.builder.load(ir::Type::Ptr, entry, Flags::empty());
         }
-        *self.locals.entry(local.id).or_insert_with(|| {
-            self.builder.slot(local.ty.get().size().unwrap_or(0) as u32, local.alignment)
-        })
+        if let Some(&address) = self.locals.get(&local.id) {
+            return address;
+        }
+        let address = self.builder.slot(local.ty.get().size().unwrap_or(0) as u32, local.alignment);
+        self.locals.insert(local.id, address);
+        self.name_object(local, address);
+        address
     }
 
     fn own_captures(&mut self) -> Value {
@@ -97,13 +101,23 @@ impl<'a> Body<'_, 'a> {
 
     /// Where a place is, or where a struct value is held.
     pub fn place(&mut self, expr: &Expr<'a>) -> Place<'a> {
+        self.find_place(expr, false)
+    }
+
+    /// A place that is about to be read or written, so that it must lie within its array.
+    pub fn accessed_place(&mut self, expr: &Expr<'a>) -> Place<'a> {
+        self.find_place(expr, self.has_checks())
+    }
+
+    fn find_place(&mut self, expr: &Expr<'a>, checks_index: bool) -> Place<'a> {
         let mut bits = None;
         let address = match expr.kind {
             ExprKind::Local(local) => self.local(local),
             ExprKind::Global(global) => self.builder.symbol(self.unit.symbol(global)),
+            ExprKind::Dereference(pointer) if checks_index => self.accessed_pointer(pointer),
             ExprKind::Dereference(pointer) => self.value(pointer),
             ExprKind::Member(base, field) => {
-                let mut address = self.place(base).address;
+                let mut address = self.find_place(base, checks_index).address;
                 if let Some(offset) = field.variable_offset {
                     let offset = self.value(offset);
                     address = self.builder.ptr_add(address, offset, Flags::INBOUNDS);
@@ -184,7 +198,7 @@ impl<'a> Body<'_, 'a> {
         self.extract(value, Bits { start: 0, width: field.width }, place.ty.is_signed())
     }
 
-    fn size(&mut self, ty: Type<'a>) -> Value {
+    pub fn size(&mut self, ty: Type<'a>) -> Value {
         self.value(Expr::size_of(ty, self.unit.cx, Default::default()))
     }
 

@@ -126,6 +126,7 @@ impl<'a> Body<'_, 'a> {
                     address = self.builder.ptr_add(address, padding, Flags::INBOUNDS);
                 }
                 self.locals.insert(local.id, address);
+                self.name_object(local, address);
             }
             Stmt::If(arms, otherwise) => {
                 let end = self.builder.new_block();
