@@ -129,11 +129,6 @@ impl Function {
 
     /// Drops dead instructions and unused leaves and slots, and renumbers the rest.
     pub fn compact(&mut self) {
-        self.compact_with(|symbol| symbol);
-    }
-
-    /// Compacts, and renames the symbols that are still in use.
-    pub fn compact_with(&mut self, mut rename: impl FnMut(SymbolId) -> SymbolId) {
         let mut old = std::mem::take(&mut self.values);
         let old_slots = std::mem::take(&mut self.slots);
         self.leaves.clear();
@@ -149,7 +144,6 @@ impl Function {
         let inst_count = self.values.len();
         let mut map = |function: &mut Function, value: Value| {
             *renamed[value].get_or_insert_with(|| match old[value].inst {
-                Inst::Symbol(symbol, offset) => function.symbol(rename(symbol), offset),
                 Inst::Slot(slot) => function.add_slot(old_slots[slot].size, old_slots[slot].align),
                 ref leaf => function.leaf(leaf.clone(), old[value].ty),
             })
@@ -164,6 +158,22 @@ impl Function {
                 let operand = map(self, operand);
                 self[block].terminator.operand_mut().into_iter().for_each(|slot| *slot = operand);
             }
+        }
+    }
+
+    /// `rename` is also asked about symbols that are no longer in use.
+    pub fn rename_symbols(&mut self, mut rename: impl FnMut(SymbolId) -> SymbolId) {
+        self.leaves.retain(|key, _| key.0 != SYMBOL_KEY);
+        let mut has_duplicates = false;
+        for value in self.values.ids() {
+            if let Inst::Symbol(symbol, _) = &mut self.values[value].inst {
+                *symbol = rename(*symbol);
+                has_duplicates |=
+                    self.leaves.insert(leaf_key(&self.values[value]), value).is_some();
+            }
+        }
+        if has_duplicates {
+            self.compact();
         }
     }
 
@@ -281,10 +291,14 @@ impl Function {
     }
 }
 
+const SYMBOL_KEY: u8 = 1;
+
 fn leaf_key(node: &Node) -> (u8, Type, u64) {
     let (kind, payload) = match node.inst {
         Inst::Const(bits) => (0, bits),
-        Inst::Symbol(symbol, offset) => (1, u64::from(symbol.0) << 32 | u64::from(offset as u32)),
+        Inst::Symbol(symbol, offset) => {
+            (SYMBOL_KEY, u64::from(symbol.0) << 32 | u64::from(offset as u32))
+        }
         Inst::Slot(slot) => (2, slot.0.into()),
         Inst::Param(index) => (3, index.into()),
         _ => (4, 0),

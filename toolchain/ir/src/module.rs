@@ -144,7 +144,7 @@ impl Symbol {
 
     pub fn rename_references(&mut self, mut rename: impl FnMut(SymbolId) -> SymbolId) {
         match &mut self.definition {
-            Definition::Function(function) => function.compact_with(rename),
+            Definition::Function(function) => function.rename_symbols(rename),
             Definition::Variable(variable) => {
                 for relocation in variable.data.iter_mut().flat_map(|data| &mut data.relocations) {
                     relocation.symbol = rename(relocation.symbol);

@@ -1,6 +1,7 @@
 //! Runs lists of passes, with the dumps and checks that the options ask for.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 use sd8516_ir::bottom_up::{self, Earlier};
 use sd8516_ir::{
@@ -45,6 +46,10 @@ impl<'a> Context<'a> {
         self.visited(id).and_then(|visited| visited.function.as_ref()).or_else(before)
     }
 
+    pub fn escapes(&self, id: SymbolId) -> bool {
+        self.facts.usage.get_or_init(|| globals::usage(self.module))[id].escapes
+    }
+
     pub fn values_copied_into(&self, id: SymbolId) -> usize {
         self.visited(id).map_or(0, |visited| visited.values_copied)
     }
@@ -63,7 +68,8 @@ impl<'a> Context<'a> {
 /// Gathered before each round over the functions.
 pub struct Facts {
     pub calls: CallGraph,
-    pub usage: Table<SymbolId, Usage>,
+    /// Few rounds need it.
+    usage: OnceLock<Table<SymbolId, Usage>>,
     pub has_interrupts: bool,
 }
 
@@ -155,7 +161,7 @@ impl Manager<'_> {
     ) -> Result<(), String> {
         let facts = Facts {
             calls: CallGraph::new(module),
-            usage: globals::usage(module),
+            usage: OnceLock::new(),
             has_interrupts: module
                 .bodies()
                 .any(|(_, function)| function.attributes.contains(Attributes::INTERRUPT)),

@@ -119,6 +119,9 @@ impl<'a> Parser<'a> {
 
     /// Reads the text among a compiler's statements.
     pub fn read_inline_assembly(&mut self) {
+        if !self.unit.statements.iter().any(|(item, _)| matches!(item, Item::Text(_))) {
+            return;
+        }
         let statements = std::mem::take(&mut self.unit.statements);
         let mut place = None;
         for (item, span) in statements {

@@ -329,14 +329,18 @@ impl Assigner<'_> {
             let outdoes = |&other: &Unit| {
                 taken.iter().all(|taken| taken & class.at(other) == 0 || taken & units != 0)
             };
-            if candidates[..rank].iter().any(outdoes) {
+            let score = scores[register as usize];
+            let preference = if score < 0.0 { score } else { score * 0.01 };
+            let to_beat = best.as_ref().map_or(0.0, |best| best.benefit);
+            let free = atoms.iter().zip(&taken).filter(|&(_, taken)| taken & units == 0);
+            let at_most: f32 = free.map(|(atom, _)| atom.loads + atom.stores).sum();
+            if at_most + preference <= to_beat || candidates[..rank].iter().any(outdoes) {
                 continue;
             }
             let (inside, benefit) =
                 grow_region(atoms, &links, &entry_cost, |atom| taken[atom] & units != 0);
-            let score = scores[register as usize];
-            let benefit = benefit + if score < 0.0 { score } else { score * 0.01 };
-            if inside.contains(&true) && benefit > best.as_ref().map_or(0.0, |best| best.benefit) {
+            let benefit = benefit + preference;
+            if inside.contains(&true) && benefit > to_beat {
                 best = Some(Region { register, inside, benefit });
             }
         }
@@ -372,10 +376,12 @@ fn grow_region(
             sides[to] = side;
         }
         if side == Side::Undecided || side == sides[to] {
-            parents[from] = to;
+            // The lower root stays, which keeps the trees flat.
+            (parents[from.max(to)], sides[from.min(to)]) = (from.min(to), sides[to]);
         }
     }
-    let roots: Vec<_> = (0..atoms.len()).map(|atom| root(&mut parents, atom)).collect();
+    (0..atoms.len()).for_each(|atom| parents[atom] = root(&mut parents, atom));
+    let roots = parents;
 
     #[derive(Clone, Copy, Default)]
     struct Account {

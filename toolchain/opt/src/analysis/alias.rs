@@ -221,9 +221,7 @@ impl<'a> Aliases<'a> {
             (Table::filled(function.values.len(), false), Vec::new());
         for_each_pointer_use(function, |pointer, kind| match *function.inst(origins[pointer]) {
             _ if kind != Use::Escape => {}
-            Inst::Symbol(id, _) => {
-                escaped_symbols.extend((!context.facts.usage[id].escapes).then_some(id))
-            }
+            Inst::Symbol(id, _) => escaped_symbols.extend((!context.escapes(id)).then_some(id)),
             _ => escaped_values[origins[pointer]] = true,
         });
         escaped_symbols.sort_unstable();
@@ -245,8 +243,7 @@ impl<'a> Aliases<'a> {
             {
                 (
                     Object::Global(id),
-                    self.context.facts.usage[id].escapes
-                        || self.escaped_symbols.binary_search(&id).is_ok(),
+                    self.context.escapes(id) || self.escaped_symbols.binary_search(&id).is_ok(),
                 )
             }
             Inst::Param(index) => match function.signature.params[index as usize] {
