@@ -23,6 +23,8 @@ pub(crate) struct Slot {
     pub section: u32,
     pub offset: u32,
     pub size: u32,
+    /// If it is not 0, the statement pads to a multiple of this.
+    align: u32,
     pub form: Option<&'static Form>,
 }
 
@@ -91,6 +93,7 @@ impl<'a> Layout<'a> {
                 }
                 Item::Instruction { .. } | Item::Fill { .. } => flexible.push(index),
                 Item::Align(bytes) => {
+                    slot.align = *bytes;
                     self.sections[section].align = self.sections[section].align.max(*bytes)
                 }
                 Item::End(_)
@@ -153,13 +156,11 @@ impl<'a> Layout<'a> {
     fn place(&mut self) -> Option<usize> {
         self.sections.iter_mut().for_each(|section| section.size = 0);
         let (mut overflow, mut total) = (None, 0_u64);
-        for (index, (slot, (item, _))) in
-            self.slots.iter_mut().zip(&self.unit.statements).enumerate()
-        {
+        for (index, slot) in self.slots.iter_mut().enumerate() {
             let section = &mut self.sections[slot.section as usize];
             let address = section.address.unwrap_or(0) + section.size;
-            if let Item::Align(bytes) = item {
-                slot.size = address.next_multiple_of(*bytes) - address;
+            if slot.align != 0 {
+                slot.size = address.next_multiple_of(slot.align) - address;
             }
             slot.offset = section.size;
             total += u64::from(slot.size);
