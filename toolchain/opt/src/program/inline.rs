@@ -20,6 +20,8 @@ const SMALL: usize = 12;
 const SMALL_IF_DECLARED_INLINE: usize = 40;
 const SMALL_IN_LOOP: usize = 80;
 const FOR_EACH_CONSTANT: usize = 8;
+/// What all the copies of one function may add, where nothing says that they are hot.
+const MOST_GROWTH_OUTSIDE_LOOPS: usize = 150;
 /// A caller stops growing by choice at this many values.
 const LARGE_CALLER: usize = 6000;
 /// Nested `always_inline` calls can double a function at each level, so even they stop here.
@@ -138,8 +140,12 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
                             let cfg = Cfg::new(function);
                             Loops::new(&cfg, &Dominators::new(&cfg))
                         });
-                        summary.size
-                            <= saved + allowance(function, call, callee, loops.depth(block))
+                        let (growth, depth) = (summary.size - saved, loops.depth(block));
+                        let everywhere = growth * graph.call_sites[id] as usize;
+                        growth <= allowance(function, call, callee, depth)
+                            && (depth > 0
+                                || everywhere <= MOST_GROWTH_OUTSIDE_LOOPS
+                                || callee.attributes.contains(Attributes::INLINE_HINT))
                     }
                     // The last copy replaces the function, with its entry and its return.
                     _ if !graph.is_exposed[id] => {
