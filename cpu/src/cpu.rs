@@ -10,8 +10,8 @@ use crate::semantics::Flag;
 pub(crate) struct RegisterFile(pub [u8; RegisterFile::BYTES]);
 
 impl RegisterFile {
-    /// Any offset below 64 has room for the widest view, which spares a bounds check.
-    const BYTES: usize = 64 + 8;
+    /// Any 8-bit offset has room for the widest view, which spares a bounds check. All from `ZERO` on stays 0.
+    const BYTES: usize = 256 + 8;
     /// After the sixteen words, in the order of [`sd8516_isa::Word::unit`].
     pub const SP: u8 = 32;
     /// A byte each for Z, N, C and V.
@@ -21,11 +21,10 @@ impl RegisterFile {
 
     #[inline(always)]
     pub fn read(&self, width: Width, place: Place) -> u64 {
-        let at = place.at as usize % 64;
+        let at = place.at as usize;
         match width {
             Width::Far => {
-                read_le(Width::Word, &self.0[at..])
-                    | u64::from(self.0[place.bank as usize % 64]) << 16
+                read_le(Width::Word, &self.0[at..]) | u64::from(self.0[place.bank as usize]) << 16
             }
             _ => read_le(width, &self.0[at..]),
         }
@@ -33,10 +32,10 @@ impl RegisterFile {
 
     #[inline(always)]
     pub fn write(&mut self, width: Width, place: Place, value: u64) {
-        let at = place.at as usize % 64;
+        let at = place.at as usize;
         if width == Width::Far {
             write_le(Width::Word, &mut self.0[at..], value);
-            self.0[place.bank as usize % 64] = (value >> 16) as u8;
+            self.0[place.bank as usize] = (value >> 16) as u8;
         } else {
             write_le(width, &mut self.0[at..], value);
         }

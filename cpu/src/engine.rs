@@ -130,18 +130,30 @@ impl Engine {
                 tell(act, cpu, memory);
                 result
             } else {
-                let pause = match &mut self.translator {
-                    Some(translator) => {
-                        translator.advance(&mut self.steps, cpu, memory, bus, deadline)
-                    }
-                    None => interpret::<false>(&mut self.steps, cpu, memory, deadline, |_| false),
-                };
+                let pause = self.advance(cpu, memory, bus, deadline);
                 self.resolve(pause, cpu, memory, bus)
             };
             if let Err(stop) = result {
                 return stop;
             }
         }
+    }
+
+    #[inline]
+    fn advance(
+        &mut self,
+        cpu: &mut Cpu,
+        memory: &mut Memory,
+        bus: &mut dyn Bus,
+        mut deadline: u64,
+    ) -> Pause {
+        if let Some(translator) = &mut self.translator {
+            match translator.rests_until(cpu.cycles) {
+                Some(end) => deadline = deadline.min(end),
+                None => return translator.advance(&mut self.steps, cpu, memory, bus, deadline),
+            }
+        }
+        interpret::<false>(&mut self.steps, cpu, memory, deadline, |_| false)
     }
 
     /// Runs the instruction that the quick ways refused, if there is one.

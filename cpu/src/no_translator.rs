@@ -20,6 +20,10 @@ impl Translator {
         match *self {}
     }
 
+    pub fn rests_until(&mut self, _: u64) -> Option<u64> {
+        match *self {}
+    }
+
     pub fn advance(
         &mut self,
         _: &mut Steps,

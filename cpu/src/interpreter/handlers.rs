@@ -17,7 +17,7 @@ pub(super) type Handler = fn(&mut Cpu, &mut Memory, &[Step], i64) -> Progress;
 /// Where a run of handlers stopped, in two registers.
 #[derive(Clone, Copy)]
 pub(super) struct Progress {
-    /// Before the step that it stopped at.
+    /// Before the step that it stopped at. It is one less than the cycles to the deadline, so its sign is the test.
     pub cycles_left: i64,
     /// How many steps there are from that one on, and above them its outcome.
     place: u64,
@@ -126,7 +126,7 @@ fn run(
         return Progress::new(steps, cycles_left, outcome);
     }
     let cycles_left = cycles_left - i64::from(step.cycles);
-    if cycles_left <= 0 {
+    if cycles_left < 0 {
         std::hint::cold_path();
         return Progress::new(&steps[1..], cycles_left, Outcome::NEXT);
     }

@@ -38,11 +38,11 @@ pub(crate) fn interpret<const PROFILE: bool>(
     stop_at: impl Fn(&Profile) -> bool,
 ) -> Pause {
     let mode = Key::of(cpu);
-    let allowance = deadline.saturating_sub(cpu.cycles).min(i64::MAX as u64) as i64;
+    let allowance = deadline.saturating_sub(cpu.cycles).min(i64::MAX as u64) as i64 - 1;
     let (mut cycles_left, mut instructions) = (allowance, cpu.instructions);
     let mut number = steps.find(mode, memory);
     let pause = loop {
-        if cycles_left <= 0 {
+        if cycles_left < 0 {
             break Pause::Asked;
         }
         let (first, run) = (number, &steps.all[number..]);

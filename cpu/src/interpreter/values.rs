@@ -71,7 +71,11 @@ impl<T: Computes> Alu for T {
         u64::from(match relation {
             Relation::Equal => left == right,
             Relation::Below => left < right,
-            Relation::Less => width.signed(left) < width.signed(right),
+            Relation::Less => match width {
+                Width::Word => (left as i16) < right as i16,
+                Width::Long => (left as i32) < right as i32,
+                _ => width.signed(left) < width.signed(right),
+            },
         })
     }
 

@@ -30,6 +30,8 @@ pub(super) struct Catalogue {
     /// The region and code of each entry.
     entries: FxHashMap<Key, (u32, usize)>,
     pages: FxHashMap<u32, Vec<u32>>,
+    /// Bytes that no region depends on. Code that has just changed tends to change again.
+    unclaimed: Range<u32>,
     last_id: u32,
     pub mapped_bytes: usize,
 }
@@ -41,8 +43,17 @@ fn pages(span: &Range<u32>) -> Range<u32> {
 impl Catalogue {
     pub fn new(mut cells: Box<[usize]>, empty_region: usize) -> Catalogue {
         cells.fill(empty_region);
-        let (records, entries, pages) = Default::default();
-        Catalogue { cells, empty_region, records, entries, pages, last_id: 0, mapped_bytes: 0 }
+        let (records, entries, pages, unclaimed) = Default::default();
+        Catalogue {
+            cells,
+            empty_region,
+            records,
+            entries,
+            pages,
+            unclaimed,
+            last_id: 0,
+            mapped_bytes: 0,
+        }
     }
 
     /// The code to enter at `key`. It takes the key's cell back from any entry that shares it.
@@ -55,7 +66,7 @@ impl Catalogue {
 
     /// Notes a region that is about to be translated, so that a change to its bytes in the meantime is caught.
     pub fn announce(&mut self, region: &Region, steps: &mut Steps) -> u32 {
-        self.last_id = self.last_id.wrapping_add(1);
+        (self.last_id, self.unclaimed) = (self.last_id.wrapping_add(1), 0..0);
         let covers: Vec<Key> =
             region.nodes.iter().filter(|node| !node.is_copy).map(|node| node.step.key).collect();
         for &key in &covers {
@@ -93,7 +104,15 @@ impl Catalogue {
     }
 
     /// Drops every region that depends on a byte of `changed`, and lets its code earn a new one.
+    #[inline]
     pub fn invalidate(&mut self, changed: &Range<u32>, steps: &mut Steps) {
+        if self.unclaimed != *changed {
+            self.drop_dependants(changed, steps);
+            self.unclaimed = changed.clone();
+        }
+    }
+
+    fn drop_dependants(&mut self, changed: &Range<u32>, steps: &mut Steps) {
         let overlaps = |id: &u32| {
             let spans = &self.records[id].spans;
             spans

@@ -7,6 +7,7 @@
 mod abi;
 mod alu;
 mod catalogue;
+mod churn;
 mod compiler;
 mod duplicate;
 mod effects;
@@ -22,6 +23,7 @@ use std::ops::Range;
 
 use self::abi::Addresses;
 use self::catalogue::Catalogue;
+use self::churn::Churn;
 use self::compiler::{Background, Code, Compiler};
 use self::region::{Region, runs_to_settle};
 use crate::interpreter::{Key, Pause, Profile, Steps, interpret};
@@ -109,6 +111,7 @@ pub(crate) struct Translator {
     eager: bool,
     /// The cycle at which a deadline last stopped the interpreter, which is no place to start a region.
     paused_at: u64,
+    churn: Churn,
     /// `Some(None)` on a host where nothing can be translated.
     backend: Option<Option<Backend>>,
 }
@@ -118,6 +121,7 @@ impl Translator {
         cfg!(target_pointer_width = "64").then_some(Translator {
             eager,
             paused_at: u64::MAX,
+            churn: Churn::default(),
             backend: None,
         })
     }
@@ -131,9 +135,16 @@ impl Translator {
     }
 
     pub fn invalidate(&mut self, changed: &Range<u32>, steps: &mut Steps) {
+        self.churn.changes = self.churn.changes.saturating_add(1);
         if let Some(backend) = self.backend() {
             backend.catalogue.invalidate(changed, steps);
         }
+    }
+
+    /// The cycle up to which the plain interpreter does better, if it does.
+    #[inline]
+    pub fn rests_until(&mut self, now: u64) -> Option<u64> {
+        self.churn.rests_until(now).filter(|_| !self.eager)
     }
 
     /// Runs some instructions from `cpu.ip`, translated if they can be.
@@ -146,7 +157,9 @@ impl Translator {
         deadline: u64,
     ) -> Pause {
         self.backend().into_iter().for_each(|backend| backend.install_finished(steps));
+        let start = cpu.cycles;
         let deadline_is_near = self.run_translated(steps, cpu, memory, bus, deadline);
+        self.churn.translated_cycles += cpu.cycles - start;
         if !memory.stale_code.is_empty() {
             return Pause::Asked;
         }
