@@ -2,16 +2,13 @@
 
 use std::time::Duration;
 
-use sd8516_isa::{Op, Operand, Word, decode};
+use sd8516_inspect::{Inspector, Registers};
+use sd8516_isa::Word;
 use sd8516_machine::{End, Machine};
 use sd8516_map as map;
 use sd8516_object::Program;
 use serde_json::{Map, Value, json};
 
-const MOST_CALLERS: usize = 8;
-/// How far above one return address the next is looked for.
-const LARGEST_FRAME: usize = 1 << 16;
-const LONGEST_CALL: u32 = 8;
 /// How far below the KERNAL's stack an overflow is looked for.
 const TRAIL: usize = 4096;
 
@@ -19,7 +16,7 @@ const TRAIL: usize = 4096;
 pub fn stats(machine: &Machine, elapsed: Duration) -> Value {
     let cpu = machine.cpu();
     let registers: Map<_, _> =
-        registers(machine).map(|(name, value)| (name, value.into())).collect();
+        named_registers(machine).map(|(name, value)| (name, value.into())).collect();
     json!({
         "instructions": cpu.instructions,
         "cycles": cpu.cycles,
@@ -30,7 +27,7 @@ pub fn stats(machine: &Machine, elapsed: Duration) -> Value {
     })
 }
 
-fn registers(machine: &Machine) -> impl Iterator<Item = (String, u64)> {
+fn named_registers(machine: &Machine) -> impl Iterator<Item = (String, u64)> {
     let cpu = machine.cpu();
     let others = [("IP", cpu.ip), ("SP", cpu.sp()), ("SR", cpu.status().bits().into())];
     let words = Word::ALL.into_iter().map(|word| (format!("{word:?}"), cpu.get(word)));
@@ -48,13 +45,12 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
         }
         End::Exit(_) | End::Quit(_) | End::OutputFailed(_) => return String::new(),
     };
-    let mut text = format!("{cause}\n  at {}\n", place(address, program));
-    for call in program.map(|program| callers(address, machine, program)).unwrap_or_default() {
-        text += &format!("  called from {}\n", place(call, program));
-    }
+    let (inspector, registers) =
+        (inspector(program), Registers { ip: address, ..registers(machine) });
+    let mut text = format!("{cause}\n{}", inspector.backtrace(registers, machine.memory().bytes()));
     if let End::Fault(_) = end {
         let registers: Vec<_> =
-            registers(machine).map(|(name, value)| format!("{name}=${value:04X}")).collect();
+            named_registers(machine).map(|(name, value)| format!("{name}=${value:04X}")).collect();
         registers.chunks(8).for_each(|row| text += &format!("  {}\n", row.join(" ")));
         if has_overrun_kernal(machine) {
             text += "note: the stack has probably overflowed the KERNAL's 1 KiB, and overwritten what lies below\n  \
@@ -74,56 +70,13 @@ fn has_overrun_kernal(machine: &Machine) -> bool {
     cpu.stack_limit == 0 && cpu.sp() < code_end && (cpu.sp() >= map::KERNAL_VARIABLES || left_trail)
 }
 
-fn place(address: u32, program: Option<&Program>) -> String {
-    let kernal = sd8516_roms::kernal_program();
-    let program = program.into_iter().chain([&kernal]).find(|program| program.is_code(address));
-    let line = program
-        .and_then(|program| program.line_at(address))
-        .map(|(file, line)| format!("{file}:{line}, "));
-    let symbol = program
-        .and_then(|program| program.symbol_at(address))
-        .map(|(symbol, _)| format!("in {}, ", symbol.name));
-    let text = format!("{}{}${address:06X}", line.unwrap_or_default(), symbol.unwrap_or_default());
-    // Names come from the program, and must not steer the terminal.
-    text.replace(char::is_control, "?")
+/// What is known of `program` and of the KERNAL.
+pub fn inspector(program: Option<&Program>) -> Inspector {
+    Inspector::new(program.into_iter().chain([&sd8516_roms::kernal_program()]))
 }
 
-/// The calls that led to `address`, innermost first, as far as the stack shows them.
-///
-/// A number on the stack counts as a return address only if it follows a call that can have reached
-/// the function in hand. The trail therefore ends at a tail call.
-fn callers(mut address: u32, machine: &Machine, program: &Program) -> Vec<u32> {
-    let memory = machine.memory().bytes();
-    let mut stack = memory.get(machine.cpu().sp() as usize..).unwrap_or_default();
-    let mut calls = Vec::new();
-    while calls.len() < MOST_CALLERS {
-        let function = program
-            .symbol_at(address)
-            .filter(|_| program.is_code(address))
-            .map(|(_, offset)| address - offset);
-        let found =
-            stack.array_windows().take(LARGEST_FRAME).enumerate().find_map(|(depth, &bytes)| {
-                Some((depth, call_before(u32::from_le_bytes(bytes), function, memory, program)?))
-            });
-        let Some((depth, call)) = found else { break };
-        calls.push(call);
-        (address, stack) = (call, &stack[depth + size_of::<u32>()..]);
-    }
-    calls
-}
-
-fn call_before(next: u32, function: Option<u32>, memory: &[u8], program: &Program) -> Option<u32> {
-    (next.saturating_sub(LONGEST_CALL)..next).filter(|&start| program.is_code(start)).find(
-        |&start| {
-            let decoded = memory.get(start as usize..).and_then(|bytes| decode(bytes, start));
-            decoded.is_some_and(|decoded| {
-                let (instruction, length) = (decoded.instruction, decoded.length() as u32);
-                let reaches = match instruction.operands() {
-                    &[Operand::Imm(target)] => Some(target as u32) == function,
-                    _ => true,
-                };
-                instruction.op == Op::Call && start + length == next && reaches
-            })
-        },
-    )
+/// The registers that unwinding starts from.
+pub fn registers(machine: &Machine) -> Registers {
+    let cpu = machine.cpu();
+    Registers::new(cpu.ip, cpu.sp(), |word| cpu.get(word) as u16)
 }

@@ -3,8 +3,8 @@
 use sd8516_diagnostics::{Diagnostic, did_you_mean};
 use sd8516_isa::{Extension, Instruction, Op};
 use sd8516_object::{
-    Binding, CODE_MARK, DATA_MARK, Line, Object, Place, Relocation, Section, SectionKind, Symbol,
-    store,
+    Binding, CODE_MARK, DATA_MARK, DebugData, Line, LineFlags, Object, Place, Relocation, Section,
+    SectionKind, Symbol, store,
 };
 
 use crate::expression::{NOT_RELOCATABLE, Term, Value};
@@ -22,6 +22,8 @@ struct Emitter<'a> {
     starts: Vec<Option<u32>>,
     /// By section: whether the last bytes were data.
     in_data: Vec<bool>,
+    /// By mark: where it stands.
+    marks: Vec<Option<Slot>>,
     /// Whether the file leaves it to the linker to find its labels.
     exports_all: bool,
 }
@@ -35,6 +37,9 @@ pub(crate) fn emit(layout: &Layout<'_>) -> Result<Object, Vec<Diagnostic>> {
         indexes: vec![None; unit.entries.len()],
         starts: vec![None; layout.sections.len()],
         in_data: vec![false; layout.sections.len()],
+        marks: (unit.marks.iter())
+            .map(|&(label, _)| Some(layout.slots[layout.definers[label?.0 as usize]? as usize]))
+            .collect(),
         exports_all: !unit.compiled && unit.entries.iter().all(|entry| entry.binding.is_none()),
     };
     let failures = layout.failures().take(MOST_ERRORS);
@@ -184,7 +189,10 @@ impl Emitter<'_> {
                     _ => return Err("'.size' must follow its label, in the same section".into()),
                 }
             }
-            &Item::Line { file, line, .. } => self.line(slot, file, line),
+            &Item::Line { file, line, flags, .. } => {
+                self.line(slot.section, Line { offset: slot.offset, file, line, flags })
+            }
+            &Item::Mark(mark) => self.marks[mark as usize] = Some(slot),
             Item::Section(_) | Item::Origin(_) | Item::Label(_) | Item::Listed | Item::Text(_) => {}
         }
         Ok(())
@@ -284,27 +292,37 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn line(&mut self, slot: Slot, file: u32, line: u32) {
-        let section = &mut self.sections[slot.section as usize];
-        if slot.offset == section.size || file as usize >= self.layout.unit.files.len() {
+    fn line(&mut self, section: u32, line: Line) {
+        let section = &mut self.sections[section as usize];
+        if line.offset == section.size || line.file as usize >= self.layout.unit.files.len() {
             return;
         }
-        section.lines.pop_if(|last| last.offset == slot.offset);
-        if section.lines.last().is_none_or(|last| (last.file, last.line) != (file, line)) {
-            section.lines.push(Line { offset: slot.offset, file, line });
+        // What a row without code says of its place still holds.
+        let empty = section.lines.pop_if(|last| last.offset == line.offset);
+        let flags =
+            line.flags | empty.map_or(LineFlags::empty(), |last| last.flags - LineFlags::RESUMES);
+        let is_same = |last: &Line| (last.file, last.line) == (line.file, line.line);
+        // The compiler repeats a line only where that means something.
+        if !section.lines.last().is_some_and(is_same) || self.layout.unit.compiled {
+            section.lines.push(Line { flags, ..line });
         }
     }
 
     fn finish(self) -> Object {
         let unit = self.layout.unit;
-        let (sections, symbols) = (self.sections, self.symbols);
-        Object {
-            sections,
-            symbols,
-            files: unit.files.clone(),
-            compiled: unit.compiled,
-            ir: Vec::new(),
-        }
+        let (sections, symbols, files) = (self.sections, self.symbols, unit.files.clone());
+        let mut object =
+            Object { sections, symbols, files, compiled: unit.compiled, ..Object::default() };
+        let (bases, mut debug) = (object.debug_bases(false), unit.debug.clone());
+        let address = |mark: u32| {
+            let slot = self.marks[mark as usize]?;
+            bases[slot.section as usize]
+                .checked_add(slot.offset)?
+                .checked_add_signed(unit.marks[mark as usize].1)
+        };
+        debug.relocate(|marks| Some(address(marks.start)?..address(marks.end)?));
+        object.debug = DebugData::new(debug);
+        object
     }
 }
 

@@ -98,6 +98,7 @@ impl<'a> Layout<'a> {
                 }
                 Item::End(_)
                 | Item::Line { .. }
+                | Item::Mark(_)
                 | Item::Listed
                 | Item::Assert { .. }
                 | Item::Text(_) => {}

@@ -17,7 +17,7 @@ mod select;
 mod unit;
 
 pub use disassemble::{Style, disassemble};
-pub use sd8516_object::{Binding, Part, SectionKind, SymbolKind};
+pub use sd8516_object::{Binding, LineFlags, Part, SectionKind, SymbolKind};
 pub use unit::{Label, SectionSpec, Unit};
 
 use std::path::PathBuf;

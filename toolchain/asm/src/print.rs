@@ -157,6 +157,7 @@ impl Unit {
             Item::Text(text) => writeln!(f, "    {}", text.trim_end()),
             // Only the parser makes the rest.
             Item::Line { .. }
+            | Item::Mark(_)
             | Item::Origin(_)
             | Item::Listed
             | Item::Fill { .. }

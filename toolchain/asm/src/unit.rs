@@ -1,9 +1,10 @@
 //! The assembler's structured input: what the parser makes of text, and what the compiler builds directly.
 
 use rustc_hash::FxHashMap;
+use sd8516_debuginfo::Info;
 use sd8516_diagnostics::Span;
 use sd8516_isa::Instruction;
-use sd8516_object::{Binding, Part, SectionKind, SymbolKind};
+use sd8516_object::{Binding, LineFlags, Part, SectionKind, SymbolKind};
 
 use crate::expression::{Operator, Term};
 
@@ -49,7 +50,10 @@ pub(crate) enum Item {
         file: u32,
         line: u32,
         column: u32,
+        flags: LineFlags,
     },
+    /// The place that the mark with this number counts from.
+    Mark(u32),
     /// A line of text for the listing, which is the statement's span.
     Listed,
     /// Each label adds to its operand's number. `length` is that of the form that the user insists on.
@@ -109,6 +113,10 @@ pub(crate) struct Entry {
 pub struct Unit {
     /// The source files that [`Unit::line`] indexes.
     pub files: Vec<String>,
+    /// Its addresses are marks, which the assembler replaces.
+    pub debug: Info,
+    /// Each mark's label, unless it has an [`Item::Mark`], and what to add to that.
+    pub(crate) marks: Vec<(Option<Label>, i32)>,
     pub(crate) statements: Vec<(Item, Span)>,
     pub(crate) entries: Vec<Entry>,
     pub(crate) names: FxHashMap<String, Label>,
@@ -184,7 +192,25 @@ impl Unit {
 
     /// What follows in this section comes from this place in `files[file]`. Line 0 is no place.
     pub fn line(&mut self, file: u32, line: u32, column: u32) {
-        self.push(Item::Line { file, line, column });
+        self.line_with(file, line, column, LineFlags::empty());
+    }
+
+    pub fn line_with(&mut self, file: u32, line: u32, column: u32, flags: LineFlags) {
+        self.push(Item::Line { file, line, column, flags });
+    }
+
+    /// A number that stands in [`Unit::debug`] for the current address plus `offset`.
+    pub fn mark(&mut self, offset: i32) -> u32 {
+        let mark = self.marks.len() as u32;
+        self.marks.push((None, offset));
+        self.push(Item::Mark(mark));
+        mark
+    }
+
+    /// The same for a label's address. It stands for nothing if the label is not placed in this unit.
+    pub fn mark_label(&mut self, label: Label) -> u32 {
+        self.marks.push((Some(label), 0));
+        self.marks.len() as u32 - 1
     }
 
     pub fn instruction(&mut self, instruction: Instruction) {

@@ -1,7 +1,9 @@
 //! Builds the program's image: relocated bytes, merged into as few sections as will do, with symbols and lines.
 
 use rustc_hash::FxHashMap;
-use sd8516_object::{CODE_MARK, DATA_MARK, Line, Object, Place, Section, SectionKind, Symbol};
+use sd8516_object::{
+    CODE_MARK, DATA_MARK, Line, LineFlags, Object, Place, Placement, Section, SectionKind, Symbol,
+};
 
 use crate::Error;
 use crate::place::Layout;
@@ -25,7 +27,7 @@ impl Linker {
         };
         // By input section: the image's section that holds it.
         let mut homes = self.per_section(None);
-        let mut files: FxHashMap<&str, u32> = FxHashMap::default();
+        let files = self.gather_debug_data(layout, &mut image);
         for &(address, id) in layout.order.iter().filter(|(_, id)| self.section(*id).size > 0) {
             let section = self.section(id);
             let continues = |last: &Section| {
@@ -53,19 +55,42 @@ impl Linker {
                     .map_err(|error| vec![error])?;
             }
             if let Some(&last) = home.lines.last().filter(|_| section.line_at(0).is_none()) {
-                home.lines.push(Line { offset: start, line: 0, ..last });
+                home.lines.push(Line { offset: start, line: 0, flags: LineFlags::empty(), ..last });
             }
-            for line in &section.lines {
-                let name = &self.modules[id.module].object.files[line.file as usize];
-                let file = *files.entry(name).or_insert_with(|| {
-                    image.files.push(name.clone());
-                    image.files.len() as u32 - 1
-                });
-                home.lines.push(Line { offset: start + line.offset, file, line: line.line });
-            }
+            home.lines.extend(section.lines.iter().map(|line| Line {
+                offset: start + line.offset,
+                file: files[id.module][line.file as usize],
+                ..*line
+            }));
         }
         image.symbols = self.output_symbols(layout, &homes);
         Ok(image)
+    }
+
+    /// Gives the image every object's files and debugging data. Returns the new number of each file, by object.
+    fn gather_debug_data(&self, layout: &Layout, image: &mut Object) -> Vec<Vec<u32>> {
+        let (mut numbers, mut renumbered) = (FxHashMap::default(), Vec::new());
+        for (module, addresses) in self.modules.iter().zip(&layout.addresses) {
+            let number = |name| {
+                *numbers.entry(name).or_insert_with(|| {
+                    image.files.push(String::clone(name));
+                    image.files.len() as u32 - 1
+                })
+            };
+            let files: Vec<_> = module.object.files.iter().map(number).collect();
+            let sections = module
+                .object
+                .sections
+                .iter()
+                .map(|section| section.size)
+                .zip(addresses.iter().copied());
+            image.debug.link(
+                &module.object.debug,
+                Placement { sections: sections.collect(), files: files.clone() },
+            );
+            renumbered.push(files);
+        }
+        renumbered
     }
 
     fn relocate(&self, id: SectionId, layout: &Layout, bytes: &mut [u8]) -> Result<(), Error> {

@@ -4,14 +4,18 @@
 //! addresses and no relocations left, with an entry point. `docs/toolchain.md` describes the files.
 
 mod archive;
+mod debug;
+mod dwarf;
 mod elf;
-mod lines;
+mod frames;
 mod memory;
 mod program;
 mod relocation;
 mod shadow;
 
 pub use archive::Archive;
+pub use debug::{DebugData, Placement};
+pub use frames::{FrameRule, FrameTable, ReturnAddress};
 pub use memory::MemoryPlan;
 pub use program::{Program, Segment};
 pub use relocation::{Part, Relocation, store};
@@ -81,6 +85,8 @@ pub struct Object {
     pub symbols: Vec<Symbol>,
     /// The source files that [`Line::file`] indexes.
     pub files: Vec<String>,
+    /// Functions, variables and types. [`Object::debug_info`] reads them.
+    pub debug: DebugData,
     /// Compiled code expects the C start-up code; hand-written assembly runs without it.
     pub compiled: bool,
     /// The IR that the code came from, for whole-program optimisation. May be empty.
@@ -94,6 +100,17 @@ impl Object {
 
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         elf::write(self, None)
+    }
+
+    /// The address of each section, as debugging data counts them.
+    pub fn debug_bases(&self, linked: bool) -> Vec<u32> {
+        let mut next = 0;
+        let base = |section: &Section| {
+            let base = section.address.filter(|_| linked).unwrap_or(next);
+            next = base.saturating_add(section.size);
+            base
+        };
+        self.sections.iter().map(base).collect()
     }
 
     /// The symbols that other files may use.
@@ -159,6 +176,18 @@ pub struct Line {
     pub offset: u32,
     pub file: u32,
     pub line: u32,
+    pub flags: LineFlags,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct LineFlags: u8 {
+        /// The code only comes back to a line that it has begun, so a debugger need not stop here.
+        const RESUMES = 1;
+        const ENDS_PROLOGUE = 2;
+        /// The instruction before never runs on to this one, though it looks as if it might.
+        const FOLLOWS_DEAD_END = 4;
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

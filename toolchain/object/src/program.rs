@@ -24,7 +24,7 @@ impl Program {
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        elf::write(&self.image, Some(self.entry))
+        elf::write(&self.image, Some(self))
     }
 
     /// What to put in memory. Call [`Program::fit_ram`] first.
@@ -48,12 +48,13 @@ impl Program {
         (origin, memory)
     }
 
-    /// Drops symbols and source lines, but for what the loader looks up.
+    /// Drops symbols and debugging data, but for what the loader looks up.
     pub fn strip(&mut self) {
         self.image.symbols.retain(|symbol| {
             [crate::MemoryPlan::SYMBOLS[0], crate::CHECK_SYMBOL].contains(&&*symbol.name)
         });
         self.image.files.clear();
+        self.image.debug = Default::default();
         self.image.sections.iter_mut().for_each(|section| section.lines.clear());
     }
 
@@ -95,9 +96,18 @@ impl Program {
         Some((&self.image.files[line.file as usize], line.line))
     }
 
+    pub fn section_at(&self, address: u32) -> Option<&Section> {
+        self.locate(address).map(|(index, _)| &self.image.sections[index])
+    }
+
+    /// What the file holds from `address` to the end of its section.
+    pub fn bytes_at(&self, address: u32) -> Option<&[u8]> {
+        let (index, offset) = self.locate(address)?;
+        self.image.sections[index].bytes.get(offset as usize..)
+    }
+
     pub fn is_code(&self, address: u32) -> bool {
-        self.locate(address)
-            .is_some_and(|(index, _)| self.image.sections[index].kind == SectionKind::Code)
+        self.section_at(address).is_some_and(|section| section.kind == SectionKind::Code)
     }
 
     /// The section that holds `address`, and the offset in it.

@@ -19,7 +19,15 @@ fn sample() -> Object {
             symbol: 2,
             addend: -4,
         }],
-        lines: vec![Line { offset: 0, file: 0, line: 7 }, Line { offset: 2, file: 1, line: 3 }],
+        lines: vec![
+            Line { offset: 0, file: 0, line: 7, flags: LineFlags::ENDS_PROLOGUE },
+            Line {
+                offset: 2,
+                file: 1,
+                line: 3,
+                flags: LineFlags::RESUMES | LineFlags::FOLLOWS_DEAD_END,
+            },
+        ],
         ..Section::default()
     };
     let zero = Section {
@@ -41,6 +49,7 @@ fn sample() -> Object {
         files: vec!["main.c".into(), "lib/é.h".into()],
         compiled: true,
         ir: b"ir".to_vec(),
+        ..Object::default()
     }
 }
 

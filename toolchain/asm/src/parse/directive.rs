@@ -188,7 +188,10 @@ impl Parser<'_> {
                 .get(&number)
                 .ok_or_else(|| line.error("no '.file' has this number"))?;
             let row = self.constant_in(line, 0, u32::MAX.into())? as u32;
-            self.push(Item::Line { file, line: row, column: 1 }, line.last);
+            self.push(
+                Item::Line { file, line: row, column: 1, flags: Default::default() },
+                line.last,
+            );
         }
         Ok(())
     }

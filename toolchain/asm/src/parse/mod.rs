@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
         let mut place = None;
         for (item, span) in statements {
             match &item {
-                Item::Line { file, line, column } => place = Some((*file, *line, *column)),
+                Item::Line { file, line, column, .. } => place = Some((*file, *line, *column)),
                 Item::Section(section) => self.section = section.clone(),
                 Item::Text(text) => {
                     let site = place.and_then(|(file, line, column)| {
@@ -270,7 +270,10 @@ impl<'a> Parser<'a> {
         if let Some(at) = self.map.position(span).filter(|at| !self.expansions.contains(at.file)) {
             let source = self.map.file(at.file).clone();
             let file = self.file_index(source.name());
-            self.push(Item::Line { file, line: at.line, column: at.column }, span);
+            self.push(
+                Item::Line { file, line: at.line, column: at.column, flags: Default::default() },
+                span,
+            );
         }
     }
 

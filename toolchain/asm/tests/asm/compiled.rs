@@ -45,7 +45,10 @@ fn a_unit_and_its_text_give_the_same_sections() {
         )
     };
     assert_eq!(contents(&direct), contents(&from_text));
-    assert_eq!(direct.sections[1].lines, [Line { offset: 0, file: 0, line: 2 }]);
+    assert_eq!(
+        direct.sections[1].lines,
+        [Line { offset: 0, file: 0, line: 2, flags: Default::default() }]
+    );
     assert_eq!(
         direct.exports().map(|symbol| symbol.size).collect::<Vec<_>>(),
         [direct.sections[1].size]

@@ -6,8 +6,8 @@ use object::read::elf::{FileHeader, Rela, SectionHeader, Sym, SymbolTable};
 
 use super::{FILE_COMPILED, FORMAT_VERSION, IR_SECTION, MACHINE, SECTION_FIXED, SECTION_NEAR};
 use crate::{
-    ADDRESS_SPACE, Binding, Error, FileKind, Object, Part, Place, Relocation, Section, SectionKind,
-    Symbol, SymbolKind, lines,
+    ADDRESS_SPACE, Binding, DebugData, Error, FileKind, Object, Part, Place, Relocation, Section,
+    SectionKind, Symbol, SymbolKind, dwarf,
 };
 
 type Header = FileHeader32<LittleEndian>;
@@ -48,7 +48,7 @@ pub fn read(bytes: &[u8], wanted: FileKind) -> Result<(Object, u32), Error> {
         Object { compiled: header.e_flags(LE).contains(FILE_COMPILED), ..Object::default() };
     // Our index for each ELF section that is loaded.
     let mut indexes = vec![None; table.len()];
-    let mut line_table = None;
+    let mut debug = dwarf::Encoded::default();
     for (index, section) in table.enumerate() {
         let name = String::from_utf8_lossy(table.section_name(LE, section)?);
         if section.sh_flags(LE).contains(elf::SHF_ALLOC) {
@@ -56,8 +56,8 @@ pub fn read(bytes: &[u8], wanted: FileKind) -> Result<(Object, u32), Error> {
             object.sections.push(read_section(name.into_owned(), section, bytes)?);
         } else if name == IR_SECTION {
             object.ir = section.data(LE, bytes)?.to_vec();
-        } else if name == ".debug_line" {
-            line_table = Some(section.data(LE, bytes)?);
+        } else if let Some(contents) = debug.section_mut(&name) {
+            *contents = section.data(LE, bytes)?.to_vec();
         }
     }
     if linked {
@@ -74,8 +74,9 @@ pub fn read(bytes: &[u8], wanted: FileKind) -> Result<(Object, u32), Error> {
                 .push(relocation.ok_or_else(|| Error::damaged("a relocation is out of range"))?);
         }
     }
-    if let Some(table) = line_table {
-        lines::read(table, &mut object, linked)?;
+    if let table @ [_, ..] = debug.section(gimli::SectionId::DebugLine) {
+        dwarf::read_lines(table, &mut object, linked)?;
+        object.debug = DebugData::encoded(debug);
     }
     Ok((object, header.e_entry(LE)))
 }

@@ -6,18 +6,20 @@ use object::write::elf::{
 };
 
 use super::{FILE_COMPILED, FORMAT_VERSION, IR_SECTION, MACHINE, SECTION_FIXED, SECTION_NEAR};
-use crate::{Binding, Error, Object, Place, Section, SectionKind, Symbol, SymbolKind, lines};
+use crate::{
+    Binding, Error, Object, Place, Program, Section, SectionKind, Symbol, SymbolKind, dwarf,
+};
 
-/// Writes a program if there is an `entry`, and otherwise an object.
-pub fn write(object: &Object, entry: Option<u32>) -> Result<Vec<u8>, Error> {
+/// Writes an object, or the `program` that it is the image of.
+pub fn write(object: &Object, program: Option<&Program>) -> Result<Vec<u8>, Error> {
     let failed = |cause: &dyn std::fmt::Display| Error(format!("cannot write ELF: {cause}"));
-    let debug = lines::write(object, entry.is_some()).map_err(|error| failed(&error))?;
+    let debug = dwarf::write(object, program).map_err(|error| failed(&error))?;
     let mut notes: Vec<(&str, &[u8])> =
         debug.iter().map(|(name, bytes)| (*name, &bytes[..])).collect();
     if !object.ir.is_empty() {
         notes.push((IR_SECTION, &object.ir));
     }
-    write_file(object, entry, &notes).map_err(|error| failed(&error))
+    write_file(object, program.map(|program| program.entry), &notes).map_err(|error| failed(&error))
 }
 
 /// `notes` are the sections that are not loaded.
