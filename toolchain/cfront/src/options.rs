@@ -28,6 +28,8 @@ pub struct Options {
     pub optimize_size: bool,
     /// `--check`: test arithmetic and indexes at run time.
     pub check: bool,
+    /// `-g`: record types and variables.
+    pub debug: bool,
     /// Whether preprocessed output says where its lines came from.
     pub line_markers: bool,
     /// Whether preprocessing gives the macros that are defined at the end, in place of the text.
@@ -52,6 +54,7 @@ impl Default for Options {
             optimize: false,
             optimize_size: false,
             check: false,
+            debug: false,
             line_markers: true,
             list_macros: false,
             assembler: false,

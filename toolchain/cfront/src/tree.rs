@@ -13,6 +13,8 @@ use std::cell::{Cell, RefCell};
 pub struct Unit<'a> {
     pub globals: Vec<&'a Global<'a>>,
     pub assembly: Vec<Name<'a>>,
+    /// Every typedef, struct, union and enum, for a debugger to find by name.
+    pub named_types: Vec<Type<'a>>,
 }
 
 /// A function, or an object with static storage. String literals are among them.
@@ -119,6 +121,8 @@ pub struct Function<'a> {
     /// How the arguments arrive. In an old-style definition the parameters can have narrower types.
     pub signature: &'a Signature<'a>,
     pub parameters: &'a [&'a Local<'a>],
+    /// With `-g`, the variables of its outermost block.
+    pub locals: &'a [&'a Local<'a>],
     pub body: &'a [Stmt<'a>],
     /// The labels whose address is taken. Each one's address is its index plus one.
     pub computed_labels: &'a [&'a Label<'a>],
@@ -270,6 +274,8 @@ pub enum Stmt<'a> {
     /// Conditions with their bodies, then the `else`.
     If(&'a [(&'a Expr<'a>, &'a [Stmt<'a>])], &'a [Stmt<'a>]),
     Loop(&'a Loop<'a>),
+    /// With `-g`, a block that has variables.
+    Scope(&'a [&'a Local<'a>], &'a [Stmt<'a>]),
     /// Jumps to a case, else to the default. The body follows as statements of its own.
     Switch(&'a Expr<'a>, &'a [Case<'a>], &'a Label<'a>),
     Label(&'a Label<'a>),

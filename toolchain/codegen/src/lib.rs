@@ -10,6 +10,7 @@
 mod abi;
 mod allocate;
 mod cost;
+mod debug;
 mod demote;
 mod finish;
 mod flow;
@@ -127,7 +128,7 @@ fn compile(mut program: Program, symbol: SymbolId, options: &Options) -> Result<
         })?;
     }
     let mut code =
-        finish::lower(program, symbol, &function, &allocation, &low.stack).ok_or_else(|| {
+        finish::lower(program, symbol, &function, &allocation, &low).ok_or_else(|| {
             program.error(
                 definition.loc,
                 format!("the local variables of `{name}` need more than the machine's 16 MiB"),

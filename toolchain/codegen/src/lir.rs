@@ -203,6 +203,8 @@ pub struct Function {
     pub blocks: Vec<Block>,
     pub stack: StackUse,
     pub returns_twice: bool,
+    /// If there are variables to find: the low and high part of each value of the IR.
+    pub origins: Vec<Option<[Id; 2]>>,
 }
 
 impl std::ops::Index<Id> for Function {

@@ -118,6 +118,8 @@ pub struct Function {
     pub reserved: Units,
     /// Calls `setjmp`, so a spill slot may be read again after its value seemed dead.
     pub returns_twice: bool,
+    /// If there are variables to find: the value of each node of low IR, and whether more than its low byte is right.
+    pub origins: Vec<Option<(View, bool)>>,
 }
 
 impl Function {

@@ -1,10 +1,11 @@
 //! Hands finished functions and the module's data to the assembler.
 
 use sd8516_asm::{Binding, Label, SectionKind, SectionSpec, SymbolKind, Unit};
-use sd8516_ir::{Data, Definition, Id, Linkage, Loc, Symbol, SymbolId, Variable};
-use sd8516_isa::{Instruction, Op, Operand};
+use sd8516_ir::{Data, Definition, Id, Linkage, Symbol, SymbolId, Variable};
+use sd8516_isa::{Flow, Instruction, Op, Operand};
 
-use crate::finish::code::{Code, Exit, Step};
+use crate::debug::Recorder;
+use crate::finish::code::{Block, Code, Exit, Resources, Step};
 use crate::program::Program;
 
 const DEFAULT_PRIORITY: u16 = u16::MAX;
@@ -14,7 +15,7 @@ pub struct Output {
     /// Nothing is left for the linker to drop, so sections are shared, which lets calls be short.
     whole_program: bool,
     labels: Vec<Option<Label>>,
-    last_loc: Option<Loc>,
+    recorder: Recorder,
 }
 
 impl Output {
@@ -25,7 +26,7 @@ impl Output {
             unit,
             whole_program,
             labels: vec![None; program.module.symbols.len()],
-            last_loc: None,
+            recorder: Recorder::default(),
         }
     }
 
@@ -62,20 +63,9 @@ impl Output {
         };
         self.unit.section(SectionSpec { name, kind, near, keep: symbol.used });
         self.unit.align(symbol.align);
-        self.last_loc = None;
-    }
-
-    fn line(&mut self, loc: Loc) {
-        let is_new =
-            self.last_loc.is_none_or(|last| (last.file, last.line) != (loc.file, loc.line));
-        if is_new && loc.line != 0 || self.last_loc.is_none() {
-            self.unit.line(loc.file.into(), loc.line, loc.column.into());
-            self.last_loc = Some(loc);
-        }
     }
 
     fn step(&mut self, program: &Program, step: &Step) {
-        self.line(step.loc);
         match &step.text {
             Some(text) => self.unit.text(&**text),
             None => {
@@ -89,7 +79,13 @@ impl Output {
         let (symbol, start) = (&program.module[id], self.label(program, id));
         self.enter_section(symbol, SectionKind::Code, false);
         self.unit.label(start);
-        self.line(symbol.loc);
+        let Some(source) = symbol.function() else { return };
+        let mut recorder = Recorder::begin(&mut self.unit, &source.debug, &code.notes, symbol.loc);
+        let (live_in, entries) = if recorder.has_variables() {
+            (code.liveness(), code.entry_counts())
+        } else {
+            Default::default()
+        };
         let mut jumps = Vec::with_capacity(order.len());
         let mut labels = vec![None; code.blocks.len()];
         for (position, &index) in order.iter().enumerate() {
@@ -105,24 +101,53 @@ impl Output {
             jumps.push((taken, onward));
         }
         let mut tables = Vec::new();
+        let mut previous: Option<&Block> = None;
         for (&index, (taken, onward)) in order.iter().zip(jumps) {
             let block = &code.blocks[index];
+            let last = previous.replace(block);
+            recorder.block(
+                entries.get(index) == Some(&1)
+                    && last.is_some_and(|last| last.exit.targets().contains(&index)),
+            );
+            let mut live = if recorder.has_variables() {
+                live_before_each(block, &live_in)
+            } else {
+                Vec::new()
+            };
             labels[index].into_iter().for_each(|label| self.unit.label(label));
-            block.steps.iter().for_each(|step| self.step(program, step));
+            for step in &block.steps {
+                let live = live.pop().unwrap_or(0);
+                recorder.before(&mut self.unit, step.loc, step.sight, live);
+                self.step(program, step);
+                recorder.after(
+                    &mut self.unit,
+                    step.writes,
+                    (step.op() == Op::Call).then_some((step.sight, live)),
+                );
+            }
+            let leaves = |step: &Step| matches!(step.op().flow(), Flow::Jump | Flow::Return);
+            if block.exit == Exit::None && !block.steps.last().is_some_and(leaves) {
+                recorder.dead_end();
+            }
+            let mut jump = |unit: &mut Unit, instruction, labels| {
+                recorder.before(unit, block.loc, block.sight, live.pop().unwrap_or(0));
+                unit.instruction_with(instruction, labels);
+                recorder.after(unit, 0, None);
+            };
             if let Exit::Table(register, entries, _) = &block.exit {
-                self.line(block.loc);
                 let table = self.unit.temporary();
                 let operands =
                     [Operand::Reg(*register), Operand::Imm(entries.len() as i64), Operand::Imm(0)];
-                self.unit.instruction_with(
+                jump(
+                    &mut self.unit,
                     Instruction::new(Op::Jtab, &operands),
                     [None, None, Some(table)],
                 );
                 tables.push((table, entries));
             }
             for (op, target) in taken.into_iter().chain(onward.map(|target| (Op::Jmp, target))) {
-                self.line(block.loc);
-                self.unit.instruction_with(
+                jump(
+                    &mut self.unit,
                     Instruction::new(op, &[Operand::Imm(0)]),
                     [labels[target], None, None],
                 );
@@ -136,6 +161,11 @@ impl Output {
                 .for_each(|label| self.unit.address(3, label, 0));
         }
         self.unit.end(start);
+        self.recorder.end(
+            &mut self.unit,
+            recorder,
+            &source.debug.routine_or(&symbol.name, symbol.loc),
+        );
     }
 
     /// Everything but the code of functions.
@@ -178,6 +208,8 @@ impl Output {
             self.unit.line(0, 0, 0);
             self.unit.text(text);
         }
+        let label = |id: SymbolId| self.labels.get(id.index()).copied().flatten();
+        std::mem::take(&mut self.recorder).finish(&mut self.unit, program.module, label);
     }
 
     fn variable(&mut self, program: &Program, id: SymbolId, variable: &Variable) {
@@ -213,6 +245,15 @@ impl Output {
         fill_to(&mut self.unit, variable.size, 0);
         self.unit.end(label);
     }
+}
+
+/// What is live before the exit and before each step, last first.
+fn live_before_each(block: &Block, live_in: &[Resources]) -> Vec<Resources> {
+    let mut live = vec![block.live_out(live_in)];
+    for step in block.steps.iter().rev() {
+        live.push(step.live_before(live[live.len() - 1]));
+    }
+    live
 }
 
 /// The branch and the jump that end a block when `next` follows it.

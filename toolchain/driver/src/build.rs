@@ -131,6 +131,7 @@ impl<'a> Build<'a> {
         let mut front = self.options.front.clone();
         front.optimize = self.options.level() != Level::O0;
         front.optimize_size = self.options.level() == Level::Os;
+        front.debug = self.options.debug;
         front.assembler = language != Kind::Source(Language::C);
         if !self.options.no_standard_headers {
             front.system_headers.extend(self.runtime.headers);
@@ -152,6 +153,9 @@ impl<'a> Build<'a> {
         float_formats::request_parts(&mut module);
         if self.options.checks() && !sd8516_check::is_instrumented(&module) {
             sd8516_check::instrument(&mut module);
+        }
+        if let Some(Ok(folder)) = self.options.debug.then(std::env::current_dir) {
+            module.debug.directory = folder.to_string_lossy().into_owned();
         }
         Ok(module)
     }

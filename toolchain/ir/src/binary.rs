@@ -6,8 +6,13 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use sd8516_debuginfo::{
+    Bits, Count, Encoding, Member, Qualifier, Routine, SourceLine, Type as SourceType, TypeId,
+    Types,
+};
 use smallvec::SmallVec;
 
+use crate::debug::{Binding, FunctionDebug, Global, Local, ModuleDebug, Point, Scope, Source};
 use crate::*;
 
 const MAGIC: &[u8; 4] = b"SDIR";
@@ -100,6 +105,9 @@ converted! {
     u32 as u64: |&n| n.into(), |n| n.try_into().ok();
     usize as u64: |&n| n as u64, |n| n.try_into().ok();
     i32 as u32: |&n| n as u32, |n| Some(n as i32);
+    i64 as u64: |&n| n as u64, |n| Some(n as i64);
+    TypeId as u32: |id| id.0, |n| Some(TypeId(n));
+    Types as Vec<SourceType>: |types| types.0.clone(), |types| Some(Types(types));
     bool as u64: |&n| n.into(), |n| Some(n != 0);
     String as Vec<u8>: |text| text.as_bytes().to_vec(), |bytes| String::from_utf8(bytes).ok();
     Arc<str> as String: |text| text.to_string(), |text| Some(text.into());
@@ -191,23 +199,33 @@ macro_rules! structs {
 }
 
 structs! {
-    Module { name symbols files assembly }
-    Symbol { name linkage definition align section used unnamed_address loc }
+    Module { name symbols files assembly debug }
+    Symbol { name linkage definition align section used unnamed_address loc global }
     Variable { size constant data }
     Data { bytes relocations }
     Relocation { offset symbol addend }
-    Function { signature attributes constructor destructor values blocks slots inlined_calls; leaves }
+    Function { signature attributes constructor destructor values blocks slots debug; leaves }
     Signature { params result result_extension variadic }
     Param { ty extension passing no_alias }
     Node { inst ty flags loc }
     BlockData { insts terminator loc }
     Slot { size align }
-    InlinedCall { callee call_site }
-    Loc { line column file inlined }
+    Loc { line column file point }
     Call { callee args signature }
     InlineAsm { template operands clobbers }
     AsmOperand { constraint role }
     Switch { value default cases }
+    ModuleDebug { directory types globals }
+    Global { name ty declared is_external function constant }
+    FunctionDebug { routine scopes points locals }
+    Routine { name declared result }
+    SourceLine { file line }
+    Scope { parent call }
+    Point { scope bindings }
+    Binding { local offset size source }
+    Local { name ty scope declared is_parameter is_indirect home }
+    Member { name ty offset bits }
+    Bits { start width }
 }
 
 macro_rules! enums {
@@ -244,6 +262,15 @@ enums! {
     Definition { 0 Function(function), 1 Variable(variable), 2 Alias(target), }
     AsmRole { 0 Output(ty), 1 Input(value), 2 Memory(address), }
     Terminator { 0 Unreachable, 1 Return(value), 2 Jump(target), 3 Branch(condition a b), 4 Switch(switch), }
+    Source { 0 Value(value), 1 Constant(bits), 2 Stored(address), }
+    Encoding { 0 Bool, 1 Signed, 2 Unsigned, 3 SignedChar, 4 UnsignedChar, 5 Float, }
+    Qualifier { 0 Const, 1 Volatile, 2 Restrict, }
+    Count { 0 Unknown, 1 Fixed(count), 2 Variable(name), }
+    SourceType {
+        0 Void, 1 Base { name encoding size }, 2 Pointer(target), 3 Array { element count },
+        4 Record { name is_union size members }, 5 Enum { name underlying enumerators }, 6 Typedef { name target },
+        7 Qualified(qualifier target), 8 Function { result parameters variadic },
+    }
     Inst {
         0 Const(bits), 1 Undef, 2 Symbol(symbol offset), 3 Slot(slot), 4 Param(index),
         5 Binary(op a b), 6 Unary(op a), 7 Cast(op a), 8 Compare(predicate a b), 9 FloatCompare(predicate a b),

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
+use crate::debug::FunctionDebug;
 use crate::{
     Block, Flags, Inst, Intrinsic, Signature, SlotId, SymbolId, Table, Terminator, Type, Value,
 };
@@ -15,15 +16,8 @@ pub struct Loc {
     pub column: u16,
     /// An index into [`crate::Module::files`].
     pub file: u16,
-    /// 0 in the function's own code, else one more than an index into [`Function::inlined_calls`].
-    pub inlined: u32,
-}
-
-/// A call that was replaced by its callee's body. Backtraces still show it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct InlinedCall {
-    pub callee: std::sync::Arc<str>,
-    pub call_site: Loc,
+    /// The number of a [`crate::debug::Point`] of its function.
+    pub point: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +77,7 @@ pub struct Function {
     pub values: Table<Value, Node>,
     pub blocks: Table<Block, BlockData>,
     pub slots: Table<SlotId, Slot>,
-    pub inlined_calls: Vec<InlinedCall>,
+    pub debug: FunctionDebug,
     /// Each leaf exists once, so equal constants are equal `Value`s.
     pub(crate) leaves: FxHashMap<(u8, Type, u64), Value>,
 }
@@ -159,6 +153,7 @@ impl Function {
                 self[block].terminator.operand_mut().into_iter().for_each(|slot| *slot = operand);
             }
         }
+        self.compact_debug(&old, &renamed);
     }
 
     /// `rename` is also asked about symbols that are no longer in use.
@@ -181,7 +176,6 @@ impl Function {
     pub fn for_each_loc(&mut self, mut visit: impl FnMut(&mut Loc)) {
         self.values.iter_mut().for_each(|node| visit(&mut node.loc));
         self.blocks.iter_mut().for_each(|block| visit(&mut block.loc));
-        self.inlined_calls.iter_mut().for_each(|call| visit(&mut call.call_site));
     }
 
     /// A constant of any type; `bits` are cut to its width.
@@ -252,7 +246,7 @@ impl Function {
         }
     }
 
-    /// Replaces each operand of each instruction and terminator.
+    /// Replaces each operand of each instruction and terminator. Variables follow, so the new values must equal the old.
     pub fn map_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
         for block in self.blocks.iter_mut() {
             block.insts.iter().for_each(|&value| self.values[value].inst.map_operands(&mut map));
@@ -260,6 +254,7 @@ impl Function {
                 *operand = map(*operand);
             }
         }
+        self.debug.map_values(map);
     }
 
     pub fn use_counts(&self) -> Table<Value, u32> {

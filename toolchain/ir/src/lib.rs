@@ -8,6 +8,7 @@ pub mod binary;
 pub mod bottom_up;
 mod builder;
 mod cfg;
+pub mod debug;
 mod dominators;
 mod entity;
 pub mod fold;
@@ -25,7 +26,7 @@ pub use builder::Builder;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use entity::{Block, Id, LoopId, SlotId, SymbolId, Table, Value};
-pub use function::{Attributes, BlockData, Function, InlinedCall, Loc, Node, Slot};
+pub use function::{Attributes, BlockData, Function, Loc, Node, Slot};
 pub use inst::{
     AsmOperand, AsmRole, BinaryOp, Call, CastOp, Flags, FloatPredicate, InlineAsm, Inst, Intrinsic,
     Predicate, Switch, Terminator, UnaryOp,

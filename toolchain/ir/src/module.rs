@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashSet;
 
+use crate::debug::ModuleDebug;
 use crate::{Function, Inst, Loc, SymbolId, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,6 +83,8 @@ pub struct Symbol {
     /// Its address does not matter, so it may merge with an equal constant.
     pub unnamed_address: bool,
     pub loc: Loc,
+    /// An index into [`ModuleDebug::globals`].
+    pub global: Option<u32>,
 }
 
 impl Symbol {
@@ -96,6 +99,7 @@ impl Symbol {
             used: false,
             unnamed_address: false,
             loc,
+            global: None,
         }
     }
 
@@ -174,6 +178,7 @@ pub struct Module {
     pub files: Vec<String>,
     /// `asm("...")` outside any function.
     pub assembly: Vec<String>,
+    pub debug: ModuleDebug,
 }
 
 impl Module {

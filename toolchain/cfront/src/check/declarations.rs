@@ -138,6 +138,7 @@ impl<'a> Checker<'a> {
     fn typedef(&mut self, declared: &Declared<'_, 'a>) {
         let Declared { name: Identifier { name, loc }, ty, attributes, .. } = *declared;
         let alignment = if attributes.alignment != 0 { attributes.alignment } else { ty.alignment };
+        self.unit.named_types.push(Type { alias: Some(name), ..ty.unqualified() });
         match self.symbols.get_innermost(name) {
             Some(Symbol::Typedef(earlier, _)) if earlier.is_compatible(ty) => {}
             Some(Symbol::Typedef(earlier, at)) => {

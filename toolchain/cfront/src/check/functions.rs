@@ -75,6 +75,7 @@ impl<'a> Checker<'a> {
         });
         self.resolve_jumps();
         self.check_end_of_function(global, signature, function);
+        let outermost = self.recorded_locals();
         self.close_scope();
 
         let Body { computed_labels, forwards_arguments, .. } =
@@ -84,6 +85,7 @@ impl<'a> Checker<'a> {
         let definition = Function {
             signature,
             parameters,
+            locals: outermost,
             body,
             computed_labels,
             forwards_arguments,

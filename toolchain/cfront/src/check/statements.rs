@@ -1,12 +1,14 @@
 //! Statements. `break` and `continue` become jumps to labels, and reachability is followed for the warnings.
 
-use super::Checker;
 use super::conversions::Purpose;
+use super::{Checker, Symbol};
 use crate::ast::{self, Identifier, StmtKind};
 use crate::context::Loc;
 use crate::messages::catalogue as msg;
 use crate::token::Name;
-use crate::tree::{AttributeFlags, Case, Cleanup, Expr, ExprKind, Global, Label, Loop, Stmt};
+use crate::tree::{
+    AttributeFlags, Case, Cleanup, Expr, ExprKind, Global, Label, Local, Loop, Stmt, Storage,
+};
 use crate::types::{Signature, Type};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
@@ -75,9 +77,28 @@ impl<'a> Checker<'a> {
     }
 
     fn block(&mut self, items: &[ast::Stmt<'a>], last: impl FnOnce(&mut Self)) {
+        let mark = self.statements.len();
         self.open_scope();
         self.scope_contents(items, last);
+        if let (locals @ [_, ..], statements @ [_, ..]) =
+            (self.recorded_locals(), &self.statements[mark..])
+        {
+            let scope = Stmt::Scope(locals, self.cx.slice(statements));
+            self.statements.splice(mark.., [scope]);
+        }
         self.close_scope();
+    }
+
+    /// The variables of the innermost scope, if `-g` asks for them.
+    pub(super) fn recorded_locals(&self) -> &'a [&'a Local<'a>] {
+        let symbols = self.symbols.innermost().take_while(|_| self.cx.options.debug);
+        let locals = symbols.filter_map(|(_, symbol)| match symbol {
+            Symbol::Local(local) if !matches!(local.storage, Storage::Parameter { .. }) => {
+                Some(local)
+            }
+            _ => None,
+        });
+        self.cx.slice(&locals.collect::<Vec<_>>())
     }
 
     /// `({ … })`

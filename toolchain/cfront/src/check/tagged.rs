@@ -185,6 +185,7 @@ impl<'a> Checker<'a> {
             }
         }
         record.layout.set(Some(self.finish_layout(placer, specifier.loc)));
+        self.unit.named_types.push(ty);
         if ty.size().is_some_and(|size| size > limits::TYPE_BYTES) {
             self.error_type(specifier.loc, msg::type_too_large(ty))
         } else {
@@ -331,6 +332,7 @@ impl<'a> Checker<'a> {
             next = value + 1;
         }
         enumeration.constants.set(self.cx.slice(&constants));
+        self.unit.named_types.push(Kind::Enum(enumeration).into());
         if fixed.is_none() {
             let is_packed =
                 self.attributes(specifier.attributes).flags.contains(AttributeFlags::PACKED)

@@ -6,6 +6,7 @@
 
 mod calls;
 mod checks;
+mod debug;
 mod expressions;
 mod places;
 mod statements;
@@ -27,6 +28,7 @@ struct Lowering<'a> {
     jobs: Vec<Option<Job<'a>>>,
     /// Symbols that lowered code refers to.
     wanted: Vec<SymbolId>,
+    types: debug::TypeTable<'a>,
     /// The outer variables that each nested function uses, by its id.
     captures: FxHashMap<u32, Vec<&'a Local<'a>>>,
     files: FxHashMap<Name<'a>, u16>,
@@ -55,6 +57,7 @@ pub fn lower<'a>(cx: &'a Context<'a>, unit: &Unit<'a>, name: String) -> Module {
         private_names: FxHashSet::default(),
         jobs: Vec::new(),
         wanted: Vec::new(),
+        types: debug::TypeTable::default(),
         captures: FxHashMap::default(),
         files: FxHashMap::default(),
         routines: Default::default(),
@@ -77,9 +80,14 @@ pub fn lower<'a>(cx: &'a Context<'a>, unit: &Unit<'a>, name: String) -> Module {
             })
             .collect();
         if wanted.is_empty() {
-            return lowering.module;
+            break;
         }
     }
+    for &ty in unit.named_types.iter().take_while(|_| cx.options.debug) {
+        lowering.types.id(ty);
+    }
+    lowering.module.debug.types = lowering.types.finish();
+    lowering.module
 }
 
 fn link_name<'a>(global: &Global<'a>) -> Option<Name<'a>> {
@@ -158,6 +166,7 @@ impl<'a> Lowering<'a> {
         symbol.align = state.ty.align().max(state.attributes.alignment);
         symbol.loc = self.location(state.loc);
         drop(state);
+        symbol.global = self.describe_global(job.global, symbol.loc);
         self.jobs.push(Some(job));
         self.module.add(symbol)
     }
@@ -237,7 +246,7 @@ impl<'a> Lowering<'a> {
             self.module.files.push(name.into());
             (self.module.files.len() - 1) as u16
         });
-        ir::Loc { line, column: position.column.try_into().unwrap_or(u16::MAX), file, inlined: 0 }
+        ir::Loc { line, column: position.column.try_into().unwrap_or(u16::MAX), file, point: 0 }
     }
 }
 

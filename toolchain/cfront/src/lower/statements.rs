@@ -1,6 +1,6 @@
 //! Function bodies and statements.
 
-use super::{Lowering, calls};
+use super::{Lowering, calls, debug};
 use crate::context::Loc;
 use crate::tree::{Asm, AsmRole, Case, Cleanup, Expr, Function, Global, Label, Local, Loop, Stmt};
 use crate::types::Qualifiers;
@@ -17,6 +17,7 @@ pub struct Body<'l, 'a> {
     pub function: &'a Function<'a>,
     /// The address of each variable, by its id.
     pub locals: FxHashMap<u32, Value>,
+    pub variables: debug::Variables<'a>,
     labels: FxHashMap<u32, Block>,
     /// What `__builtin_va_arg_pack` stands for.
     pub forwarded: Vec<(Value, ir::Param)>,
@@ -55,6 +56,7 @@ pub fn function<'a>(
         builder,
         function,
         locals: FxHashMap::default(),
+        variables: debug::Variables::default(),
         labels: FxHashMap::default(),
         forwarded,
         captures: Vec::new(),
@@ -63,6 +65,7 @@ pub fn function<'a>(
 
     let attributes = global.attributes().function;
     body.locate(global.state.borrow().loc);
+    body.begin_routine(global);
     for (index, (local, &passed)) in
         function.parameters.iter().zip(function.signature.parameters).enumerate()
     {
@@ -82,6 +85,7 @@ pub fn function<'a>(
     if let Some((block, slot)) = body.dispatcher {
         body.dispatch(block, slot);
     }
+    body.list_variables();
     if !body.captures.is_empty() {
         body.unit.captures.insert(global.id, body.captures);
     }
@@ -90,7 +94,7 @@ pub fn function<'a>(
 
 impl<'a> Body<'_, 'a> {
     pub fn locate(&mut self, loc: Loc) {
-        self.builder.loc = self.unit.location(loc);
+        self.builder.loc = ir::Loc { point: self.builder.loc.point, ..self.unit.location(loc) };
     }
 
     fn block(&mut self, label: &Label) -> Block {
@@ -125,6 +129,7 @@ impl<'a> Body<'_, 'a> {
                     let padding = self.builder.binary_const(BinaryOp::And, negated, slack);
                     address = self.builder.ptr_add(address, padding, Flags::INBOUNDS);
                 }
+                self.keep_address(local, address);
                 self.locals.insert(local.id, address);
                 self.name_object(local, address);
             }
@@ -149,10 +154,12 @@ impl<'a> Body<'_, 'a> {
                 }
             }
             Stmt::Loop(looping) => self.looping(looping),
+            Stmt::Scope(locals, statements) => self.scope(locals, statements),
             Stmt::Switch(value, cases, default) => self.switch(value, cases, default),
             Stmt::Label(label) => self.enter(label),
             Stmt::Goto(label, from, loc) => {
                 self.locate(loc);
+                self.keep_line();
                 self.clean_up(from, label.cleanup.get());
                 let block = self.block(label);
                 self.builder.jump(block);

@@ -66,9 +66,7 @@ impl Type<'_> {
             Kind::Void => "void".into(),
             Kind::NullPointer => "nullptr_t".into(),
             Kind::Integer(integer) => integer.name().into(),
-            Kind::Floating(floating) => {
-                ["float", "double", "long double"][floating as usize].into()
-            }
+            Kind::Floating(floating) => floating.name().into(),
             Kind::Record(record) => {
                 tagged(if record.is_union { "union" } else { "struct" }, record.tag)
             }

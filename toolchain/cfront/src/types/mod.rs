@@ -50,7 +50,7 @@ pub struct Type<'a> {
 }
 
 pub struct Array<'a> {
-    element: Type<'a>,
+    pub element: Type<'a>,
     pub length: Length<'a>,
     size: Option<u64>,
 }

@@ -126,6 +126,10 @@ pub enum Floating {
 }
 
 impl Floating {
+    pub fn name(self) -> &'static str {
+        ["float", "double", "long double"][self as usize]
+    }
+
     pub fn ir(self) -> ir::Type {
         [target::FLOAT, target::DOUBLE, target::LONG_DOUBLE][self as usize]
     }

@@ -12,13 +12,23 @@ use super::{Allocation, Location, Move};
 use crate::mir::{Function, Role, Value, View};
 use crate::registers::{CALLEE_SAVED, Class, UNIT_COUNT, Unit, Units};
 
-type Half = (Value, u8);
+pub type Half = (Value, u8);
 type Names = SmallVec<[Half; 2]>;
 
 #[derive(Clone, Default, PartialEq)]
-struct State(BTreeMap<u32, Names>);
+pub struct State(BTreeMap<u32, Names>);
 
 impl State {
+    /// Each cell, with each half that it holds.
+    pub fn contents(&self) -> impl Iterator<Item = (u32, Half)> {
+        self.0.iter().flat_map(|(&cell, names)| names.iter().map(move |&half| (cell, half)))
+    }
+
+    /// Applies an instruction that has been checked.
+    pub fn execute(&mut self, function: &Function, allocation: &Allocation, inst: u32) {
+        _ = run(function, allocation, inst, self);
+    }
+
     fn names(&self, location: Location, unit: u8) -> Names {
         match location.offset(unit) {
             Location::Constant(value, offset) => smallvec![(value, offset)],
@@ -26,7 +36,7 @@ impl State {
         }
     }
 
-    fn apply(&mut self, step: &Move) {
+    pub fn apply(&mut self, step: &Move) {
         let moved: SmallVec<[Names; 2]> =
             (0..step.class.units()).map(|unit| self.names(step.from, unit)).collect();
         self.0.extend(cells(step.to, step.class).zip(moved));
@@ -72,6 +82,14 @@ impl State {
 }
 
 pub fn check(function: &Function, allocation: &Allocation) -> Result<(), String> {
+    entry_states(function, allocation).map(drop)
+}
+
+/// Checks the allocation, and returns what is known at the start of each block.
+pub fn entry_states(
+    function: &Function,
+    allocation: &Allocation,
+) -> Result<Vec<Option<State>>, String> {
     let mut entry_states: Vec<Option<State>> = vec![None; function.blocks.len()];
     entry_states[0] = Some(State::default());
     // States only shrink, so an operand that is missing on any visit is missing for good.
@@ -116,7 +134,7 @@ pub fn check(function: &Function, allocation: &Allocation) -> Result<(), String>
             }
         }
     }
-    Ok(())
+    Ok(entry_states)
 }
 
 /// Checks one instruction's operands, and applies its effect.

@@ -9,7 +9,7 @@ mod parallel;
 mod resolve;
 mod split;
 
-pub use checker::check;
+pub use checker::{Half, State, check, entry_states};
 
 use crate::mir::{Function, Value};
 use crate::registers::{Class, Unit};

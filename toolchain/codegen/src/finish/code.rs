@@ -6,6 +6,7 @@ use sd8516_ir::{Loc, SymbolId};
 use sd8516_isa::{Condition, Instruction, Op, Operand, Reg, Role, Status};
 use smallvec::{SmallVec, smallvec};
 
+use crate::debug::Notes;
 use crate::registers::{Class, Units};
 
 /// A set of register units and, above them, flags, SP and the spill area.
@@ -32,6 +33,15 @@ fn units(operand: &Operand) -> Resources {
     }
 }
 
+/// Where the variables are just before an instruction. The default shows none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sight {
+    /// The number of a snapshot in the [`Notes`].
+    pub snapshot: u32,
+    /// The units that it has become wrong about, though they are live.
+    pub spoiled: Units,
+}
+
 #[derive(Clone, Debug)]
 pub struct Step {
     pub instruction: Instruction,
@@ -42,6 +52,7 @@ pub struct Step {
     pub reads: Resources,
     pub writes: Resources,
     pub loc: Loc,
+    pub sight: Sight,
 }
 
 impl Step {
@@ -61,7 +72,15 @@ impl Step {
                 writes |= if address.post_increment { base } else { 0 };
             }
         }
-        Step { instruction, symbols: [None; 3], text: None, reads, writes, loc }
+        Step {
+            instruction,
+            symbols: [None; 3],
+            text: None,
+            reads,
+            writes,
+            loc,
+            sight: Sight::default(),
+        }
     }
 
     pub fn op(&self) -> Op {
@@ -157,7 +176,9 @@ impl Exit {
 pub struct Block {
     pub steps: Vec<Step>,
     pub exit: Exit,
+    /// Those of the exit.
     pub loc: Loc,
+    pub sight: Sight,
     pub frequency: f32,
     /// How often a branch goes to its first target.
     pub probability: f32,
@@ -168,6 +189,7 @@ pub struct Code {
     pub blocks: Vec<Block>,
     /// The units written, by it or its callees, on any path that returns.
     pub written: Units,
+    pub notes: Notes,
 }
 
 impl Code {
@@ -205,7 +227,8 @@ impl Block {
     /// Goes on with another block's steps and exit, in place of its own exit.
     pub fn append(&mut self, mut next: Block) {
         self.steps.append(&mut next.steps);
-        (self.exit, self.loc, self.probability) = (next.exit, next.loc, next.probability);
+        (self.exit, self.loc, self.sight, self.probability) =
+            (next.exit, next.loc, next.sight, next.probability);
     }
 
     /// What is live after the last step.

@@ -17,6 +17,9 @@ use crate::lir::StackUse;
 use crate::registers::{Class, FRAME_POINTER, Units, register};
 use crate::template::{Base, Constant};
 
+const INTERRUPT_FRAME_BYTES: u32 = 8;
+
+#[derive(Clone)]
 pub struct Frame {
     outgoing: u32,
     objects: Vec<u32>,
@@ -24,11 +27,18 @@ pub struct Frame {
     size: u32,
     saved: PairSet,
     dynamic: bool,
+    /// What the call or the interrupt pushed.
+    entry_bytes: u32,
 }
 
 impl Frame {
     /// `None` if the frame is larger than the address space.
-    pub fn new(stack: &StackUse, spill_cells: u32, mut saved: Units) -> Option<Frame> {
+    pub fn new(
+        stack: &StackUse,
+        spill_cells: u32,
+        mut saved: Units,
+        is_handler: bool,
+    ) -> Option<Frame> {
         let mut order: Vec<_> = (0..stack.objects.len()).collect();
         order.sort_by_key(|&object| stack.objects[object]);
         // The short forms of SP-relative addresses are the even ones.
@@ -50,6 +60,7 @@ impl Frame {
             size,
             saved,
             dynamic: stack.dynamic,
+            entry_bytes: if is_handler { INTERRUPT_FRAME_BYTES } else { RETURN_ADDRESS_BYTES },
         })
     }
 
@@ -78,6 +89,21 @@ impl Frame {
             Base::Dynamic => (Reg::Sp, self.outgoing),
         };
         Address::based(base, constant.offset.wrapping_add(offset as i32))
+    }
+
+    /// How far the prologue's SP is below the caller's, which debugging data counts from.
+    fn depth(&self) -> i32 {
+        (self.size + 4 * self.saved.count() + self.entry_bytes) as i32
+    }
+
+    pub fn slot_from_base(&self, cell: u32) -> i32 {
+        self.slot(cell).displacement - self.depth()
+    }
+
+    /// `None` unless the constant is an object or an incoming argument.
+    pub fn offset_from_base(&self, constant: Constant) -> Option<i32> {
+        matches!(constant.base, Base::Object(_) | Base::Incoming | Base::Parameter)
+            .then(|| self.address(constant, true).displacement.wrapping_sub(self.depth()))
     }
 
     fn saved_operand(&self) -> Option<Operand> {

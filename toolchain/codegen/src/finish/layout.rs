@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Block, Code, Exit, Step};
+use super::code::{Block, Code, Exit, Sight, Step};
 use crate::Goal;
 
 /// The bytes of a short jump.
@@ -87,20 +87,30 @@ pub fn merge_tails(code: &mut Code, goal: Goal) {
         };
         let mut tail = other;
         let kept = code.blocks[other].steps.len() - count;
+        // The shared steps now stand for two places in the source.
+        let shared = &mut code.blocks[other];
+        shared.steps[kept..].iter_mut().for_each(|step| step.sight = Sight::default());
+        shared.sight = Sight::default();
         if kept > 0 {
             tail = code.blocks.len();
             let head = &mut code.blocks[other];
             let (steps, exit) =
                 (head.steps.split_off(kept), std::mem::replace(&mut head.exit, Exit::Jump(tail)));
-            let split =
-                Block { steps, exit, loc: head.loc, frequency: head.frequency, probability: 1.0 };
+            let split = Block {
+                steps,
+                exit,
+                loc: head.loc,
+                sight: head.sight,
+                frequency: head.frequency,
+                probability: 1.0,
+            };
             code.blocks.push(split);
             earlier.retain(|&candidate| candidate != other);
             earlier.push(tail);
         }
         let block = &mut code.blocks[index];
         block.steps.truncate(block.steps.len() - count);
-        block.exit = Exit::Jump(tail);
+        (block.exit, block.sight) = (Exit::Jump(tail), Sight::default());
     }
 }
 

@@ -4,14 +4,15 @@ use sd8516_ir::{Attributes, Loc, SymbolId};
 use sd8516_isa::{Address, Op, Operand, Reg, Width};
 use smallvec::SmallVec;
 
-use super::code::{Block, Code, Exit, FLAGS, Resources, SPILLS, Step};
+use super::code::{Block, Code, Exit, FLAGS, Resources, SPILLS, Sight, Step};
 use super::frame::Frame;
 use crate::Goal;
 use crate::allocate::{Allocation, Location, Move};
-use crate::lir::StackUse;
+use crate::debug::Tracker;
+use crate::lir;
 use crate::mir::{Function, Role};
 use crate::program::Program;
-use crate::registers::{CALLEE_SAVED, Unit, Units, register, register_name};
+use crate::registers::{CALLEE_SAVED, Class, FRAME_POINTER, Unit, Units, register, register_name};
 use crate::template::{Argument, AsmPiece, Base, Constant, Memory, Template};
 
 /// Shrink-wrapping gives up if the prologue would be needed in more places than this.
@@ -29,6 +30,7 @@ struct Lowerer<'a> {
     framed: bool,
     steps: Vec<Step>,
     loc: Loc,
+    tracker: Option<Tracker<'a>>,
 }
 
 /// What a stretch of code asks of the frame.
@@ -130,9 +132,10 @@ pub fn lower(
     symbol: SymbolId,
     function: &Function,
     allocation: &Allocation,
-    stack: &StackUse,
+    low: &lir::Function,
 ) -> Option<Code> {
-    let attributes = program.module[symbol].function()?.attributes;
+    let source = program.module[symbol].function()?;
+    let (attributes, stack) = (source.attributes, &low.stack);
     let mut needs = survey(function, allocation);
     let returning = returning_blocks(function);
     let must_preserve = match attributes {
@@ -140,15 +143,16 @@ pub fn lower(
         _ if attributes.contains(Attributes::INTERRUPT) => Units::MAX,
         _ => CALLEE_SAVED,
     };
-    // The caller never sees what is written on the way to `abort` or `longjmp`.
+    // The caller never sees what is written on the way to `abort` or `longjmp`. But a backtrace may need its frame pointer.
     needs
         .iter_mut()
         .zip(returning)
         .filter(|(_, returns)| !returns)
-        .for_each(|(needs, _)| needs.written = 0);
+        .for_each(|(needs, _)| needs.written &= Class::Pair.at(FRAME_POINTER));
     let written = needs.iter().fold(0, |all, needs| all | needs.written);
     let saved = written & must_preserve;
-    let frame = Frame::new(stack, allocation.cells, saved)?;
+    let frame =
+        Frame::new(stack, allocation.cells, saved, attributes.contains(Attributes::INTERRUPT))?;
     let frameless = match stack.dynamic || frame.is_empty() {
         true => vec![false; needs.len()],
         false => shrink_wrap(function, &needs, saved, program.goal),
@@ -159,16 +163,46 @@ pub fn lower(
         function,
         allocation,
         attributes,
+        tracker: Tracker::new(source, low, function, allocation, &frame),
         frame,
         preserved: must_preserve | !written,
         framed: false,
         steps: Vec::new(),
         loc,
     };
-    Some(Code { blocks: lowerer.blocks(&frameless), written })
+    let blocks = lowerer.blocks(&frameless);
+    Some(Code {
+        blocks,
+        written,
+        notes: lowerer.tracker.map(|tracker| tracker.notes).unwrap_or_default(),
+    })
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
+    /// The tracker, if it needs to hear of each step.
+    fn follower(&mut self) -> Option<&mut Tracker<'a>> {
+        self.tracker.as_mut().filter(|tracker| tracker.follows_values())
+    }
+
+    fn sight(&mut self) -> Sight {
+        let loc = self.loc;
+        Sight { snapshot: self.follower().map_or(0, |tracker| tracker.snapshot(loc)), spoiled: 0 }
+    }
+
+    /// Writes some steps, and notes where the variables are before the first.
+    fn sighted(&mut self, write: impl FnOnce(&mut Self)) {
+        let first = self.steps.len();
+        write(self);
+        if first < self.steps.len() && self.tracker.is_some() {
+            self.steps[first].sight = self.sight();
+        }
+    }
+
+    fn tracked_move(&mut self, step: &Move) {
+        self.sighted(|lowerer| lowerer.spill_code(step));
+        self.follower().into_iter().for_each(|tracker| tracker.state.apply(step));
+    }
+
     fn blocks(&mut self, frameless: &[bool]) -> Vec<Block> {
         let (function, flow) = (self.function, &self.function.flow);
         // An edge with code of its own becomes a block, directly after the one that it leaves.
@@ -196,12 +230,17 @@ impl Lowerer<'_> {
         }
         for (index, block) in function.blocks.iter().enumerate() {
             self.framed = !frameless[index];
+            self.follower().into_iter().for_each(|tracker| tracker.enter(index));
             for inst in block.insts.clone() {
                 self.loc = function.insts[inst as usize].loc;
                 while let Some((_, step)) = moves.next_if(|(before, _)| *before == inst) {
-                    self.spill_code(step);
+                    self.tracked_move(step);
                 }
-                self.instruction(inst);
+                self.sighted(|lowerer| lowerer.instruction(inst));
+                let allocation = self.allocation;
+                self.follower()
+                    .into_iter()
+                    .for_each(|tracker| tracker.state.execute(function, allocation, inst));
             }
             let edges = flow.successors(index);
             let mut targets: Vec<_> = edges.iter().map(|edge| numbers[edge.to]).collect();
@@ -216,7 +255,12 @@ impl Lowerer<'_> {
                 frequency,
                 edges.first().map_or(1.0, |edge| edge.frequency / frequency),
             ));
+            let at_exit = self.follower().map(|tracker| tracker.state.clone());
             for &number in &edges_with_code[index] {
+                self.follower()
+                    .into_iter()
+                    .zip(at_exit.clone())
+                    .for_each(|(tracker, state)| tracker.state = state);
                 let edge = edges[number];
                 self.framed = !frameless[edge.to];
                 if frameless[index] && self.framed {
@@ -224,7 +268,7 @@ impl Lowerer<'_> {
                 }
                 self.allocation.edge_moves[index][number]
                     .iter()
-                    .for_each(|step| self.spill_code(step));
+                    .for_each(|step| self.tracked_move(step));
                 blocks.push(self.finish_block(Exit::Jump(numbers[edge.to]), edge.frequency, 1.0));
             }
         }
@@ -236,6 +280,7 @@ impl Lowerer<'_> {
             steps: std::mem::take(&mut self.steps),
             exit,
             loc: self.loc,
+            sight: self.sight(),
             frequency,
             probability,
         }

@@ -7,6 +7,7 @@ mod lower;
 mod peephole;
 mod redundancy;
 
+pub use frame::Frame;
 pub use lower::lower;
 
 use crate::Goal;

@@ -3,7 +3,8 @@
 use sd8516_isa::{Address, Condition, Op, Operand, Reg, Width, Word};
 use smallvec::SmallVec;
 
-use super::code::{Block, Code, Exit, FLAGS, Resources, Step};
+use super::code::{Block, Code, Exit, FLAGS, Resources, Sight, Step};
+use crate::registers::Units;
 
 /// How many instructions back to look for a partner.
 const WINDOW: usize = 32;
@@ -32,8 +33,9 @@ fn combine(block: &mut Block, mut live: Resources) {
             if let Some(joined) =
                 block.steps.last().and_then(|previous| three_address(previous, &step))
             {
-                block.steps.pop();
-                step = joined;
+                let copy = block.steps.pop().filter(|copy| copy.loc == step.loc);
+                step =
+                    Step { sight: copy.map_or_else(Sight::default, |copy| copy.sight), ..joined };
             }
         }
         live = step.live_before(live);
@@ -101,6 +103,7 @@ fn post_increment(earlier: &mut [Step], add: &Step) -> bool {
     if end != 0 {
         return false;
     }
+    let count = accesses.len();
     for access in accesses {
         for operand in access.instruction.operands_mut() {
             if let Operand::Mem(address) | Operand::Sized(_, address) = operand {
@@ -108,6 +111,15 @@ fn post_increment(earlier: &mut [Step], add: &Step) -> bool {
             }
         }
         access.writes |= units;
+    }
+    // From the first access on, the pointer is ahead of the source's.
+    let mut later = count;
+    for step in earlier.iter_mut().rev() {
+        later -= usize::from(later > 0 && step.writes & units != 0);
+        if later == 0 {
+            break;
+        }
+        step.sight.spoiled |= pointer.units();
     }
     true
 }
@@ -191,12 +203,15 @@ fn flatten_branches(code: &mut Code) {
                 && (steps.len() == 1 && likelihood > 0.3 || likelihood > 0.7)
             {
                 let mut steps = std::mem::take(&mut code.blocks[side].steps);
+                steps.iter_mut().for_each(|step| step.sight = Sight::default());
                 code.blocks[index].steps.append(&mut steps);
+                code.blocks[index].sight.spoiled |= written as Units;
                 live_in[side] = live_in[next];
             } else if next == past_empty(code, other) && steps.len() == 1 && is_copy(&steps[0]) {
                 let conditional = Step::new(Op::MovIf(holds), steps[0].operands(), steps[0].loc);
                 code.blocks[index].steps.push(conditional);
-                code.blocks[index].exit = Exit::Jump(next);
+                (code.blocks[index].exit, code.blocks[index].sight) =
+                    (Exit::Jump(next), Sight::default());
                 break;
             }
         }

@@ -74,7 +74,10 @@ impl Knowledge {
         };
         let holder =
             self.facts.iter().find(agrees).filter(|_| step.writes & live_after & FLAGS == 0)?;
-        Some(Step::new(Op::Mov, &[target, holder.operands()[0]], step.loc))
+        Some(Step {
+            sight: step.sight,
+            ..Step::new(Op::Mov, &[target, holder.operands()[0]], step.loc)
+        })
     }
 
     fn makes_needless(&self, step: &Step, live_after: Resources) -> bool {

@@ -89,6 +89,13 @@ pub fn legalise<'m>(
         legaliser.build.loc = source[block].loc;
         legaliser.terminator(block);
     }
+    if !source.debug.locals.is_empty() {
+        let parts = |(value, node): (Value, &ir::Node)| match node.inst {
+            Inst::Param(index) => legaliser.parameters.get(index as usize).copied(),
+            _ => legaliser.values[value],
+        };
+        legaliser.build.function.origins = source.values.entries().map(parts).collect();
+    }
     Ok(legaliser.build.function)
 }
 

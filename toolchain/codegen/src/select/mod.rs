@@ -76,6 +76,8 @@ pub fn select(program: &Program, source: &lir::Function, flow: Flow) -> mir::Fun
         block.insts = start..(insts.len() - from_end) as u32;
         start = block.insts.end;
     }
+    let nodes = (0..source.nodes.len() as u32).take_while(|_| !source.origins.is_empty());
+    let origins = nodes.map(|id| selector.origin(Id(id))).collect();
     let Selector { values, operands, .. } = selector;
     let reserved = if source.stack.dynamic { Class::Pair.at(FRAME_POINTER) } else { 0 };
     let mut function = mir::Function {
@@ -86,6 +88,7 @@ pub fn select(program: &Program, source: &lir::Function, flow: Flow) -> mir::Fun
         values,
         reserved,
         returns_twice: source.returns_twice,
+        origins,
     };
     schedule::sink_updates(&mut function);
     if program.goal != Goal::Debug && !source.stack.dynamic {
@@ -212,6 +215,23 @@ impl Selector<'_> {
 
     fn whole(&self, value: Value) -> View {
         View { value, class: self.values[value.index()].class, offset: 0 }
+    }
+
+    /// Where a node's value ended up, and whether more than its low byte is right.
+    fn origin(&self, id: Id) -> Option<(View, bool)> {
+        let node = &self.source[id];
+        match (self.value_of[id.index()], &node.op) {
+            (Some(value), op) => {
+                let is_whole =
+                    matches!(op, Op::Result | Op::StackParameter(_) | Op::Phi { is_byte: false });
+                Some((self.whole(value), is_whole || self.read_whole[id.index()]))
+            }
+            (None, &Op::Half { high }) => {
+                let (pair, is_whole) = self.origin(node.args[0])?;
+                is_whole.then_some((View { class: Class::Half, offset: high.into(), ..pair }, true))
+            }
+            (None, _) => None,
+        }
     }
 
     /// The value that a node defines.

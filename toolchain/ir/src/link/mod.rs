@@ -97,8 +97,17 @@ impl Linker {
         let origin = self.origins.names.len();
         let files: Vec<u16> =
             std::mem::take(&mut module.files).into_iter().map(|name| self.file(name)).collect();
-        let relocate =
-            |loc: &mut Loc| loc.file = files.get(usize::from(loc.file)).copied().unwrap_or(0);
+        let file = |old: u32| u32::from(files.get(old as usize).copied().unwrap_or(0));
+        let relocate = |loc: &mut Loc| loc.file = file(loc.file.into()) as u16;
+        let (debug, own) = (&mut self.program.debug, std::mem::take(&mut module.debug));
+        let (ty, first_global) = (debug.types.append(own.types), debug.globals.len() as u32);
+        debug.globals.extend(own.globals.into_iter().map(|mut global| {
+            (global.declared.file, global.ty) = (file(global.declared.file), ty(global.ty));
+            global
+        }));
+        if debug.directory.is_empty() {
+            debug.directory = own.directory;
+        }
         let words = module.assembly_words();
         let ids: Table<SymbolId, SymbolId> =
             module.symbols.iter().map(|symbol| self.reserve(symbol, &words)).collect();
@@ -107,6 +116,7 @@ impl Linker {
         self.program.assembly.extend(module.assembly);
         for (mut symbol, &id) in module.symbols.into_vec().into_iter().zip(ids.iter()) {
             relocate(&mut symbol.loc);
+            symbol.global = symbol.global.map(|index| first_global + index);
             let old = &self.program[id];
             if rank(old) == STRONG && rank(&symbol) == STRONG {
                 let first = self.origins.place(&self.program, id, old.loc);
@@ -122,10 +132,10 @@ impl Linker {
             let old = &mut self.program[id];
             if rank(&symbol) > rank(old) || old.name.is_empty() {
                 symbol.rename_references(|referred| ids[referred]);
-                symbol
-                    .function_mut()
-                    .into_iter()
-                    .for_each(|function| function.for_each_loc(relocate));
+                if let Some(function) = symbol.function_mut() {
+                    function.for_each_loc(relocate);
+                    function.debug.renumber(file, ty);
+                }
                 std::mem::swap(old, &mut symbol);
                 self.origins.modules[id] = origin;
             }
@@ -186,6 +196,7 @@ impl Linker {
 fn absorb(kept: &mut Symbol, dropped: &Symbol) {
     // A `used` declaration only asks for a definition to be linked.
     kept.used |= dropped.used;
+    kept.global = kept.global.or(dropped.global);
     kept.align = kept.align.max(dropped.align);
     if let (Linkage::Common, Linkage::Common) = (kept.linkage, dropped.linkage)
         && let (Definition::Variable(kept), Some(dropped)) =

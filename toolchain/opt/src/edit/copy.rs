@@ -1,7 +1,10 @@
 //! Copies blocks within a function. Their values must first be isolated: see `Temporaries`.
 
 use rustc_hash::FxHashMap;
+use sd8516_ir::debug::Source;
 use sd8516_ir::{Block, BlockData, Function, Inst, Terminator, Value};
+
+use super::bindings::rebind_block;
 
 #[derive(Default)]
 pub struct Copied {
@@ -32,6 +35,10 @@ impl Copied {
                     inst => inst.map_operands(|operand| copied.value(operand)),
                 }
             }
+            rebind_block(function, copy, |source| match source {
+                Source::Value(value) => Some(Source::Value(copied.value(value))),
+                other => Some(other),
+            });
             let terminator = &mut function[copy].terminator;
             terminator
                 .operand_mut()

@@ -1,5 +1,6 @@
 //! Edits that several passes share.
 
+pub mod bindings;
 pub mod copy;
 pub mod ssa;
 

@@ -3,12 +3,14 @@
 //! Phis go on the iterated dominance frontier of a slot's stores, where the slot is live. Passes that
 //! copy blocks use this too: they put the affected values in slots for a moment.
 
+use sd8516_ir::debug::Source;
 use sd8516_ir::{
     BinaryOp, Block, CastOp, Cfg, Dominators, Flags, Function, Id, Inst, Table, Type, Value,
 };
 use smallvec::SmallVec;
 
 use super::Replacements;
+use super::bindings::{Watcher, rebind_block};
 
 struct Variable {
     ty: Type,
@@ -52,7 +54,13 @@ pub fn promote(function: &mut Function, slots: &[(Value, Type)]) {
             }
         }
     }
-    let phis = place_phis(function, &cfg, &dominators, &variables);
+    let frontiers = frontiers(&cfg, &dominators);
+    let phis = place_phis(function, &cfg, &dominators, &frontiers, &variables);
+    let mut watcher = Watcher::new(
+        function,
+        &frontiers,
+        variables.iter().map(|variable| &variable.stored_in[..]),
+    );
 
     let mut current: Vec<Value> =
         variables.iter().map(|variable| function.undef(variable.ty)).collect();
@@ -65,6 +73,9 @@ pub fn promote(function: &mut Function, slots: &[(Value, Type)]) {
         }
         scopes.push((block, undo.len()));
         let mut insts = std::mem::take(&mut function[block].insts);
+        if let Some(watcher) = &mut watcher {
+            watcher.visit(function, &dominators, block, (&phis[block], &insts), number_of);
+        }
         phis[block].iter().for_each(|&(number, phi)| {
             undo.push((number, std::mem::replace(&mut current[number], phi)))
         });
@@ -97,15 +108,11 @@ pub fn promote(function: &mut Function, slots: &[(Value, Type)]) {
     replacements.apply(function);
 }
 
-/// Makes the empty phis that each block needs, with the number of the variable that each is for.
-fn place_phis(
-    function: &mut Function,
-    cfg: &Cfg,
-    dominators: &Dominators,
-    variables: &[Variable],
-) -> Table<Block, Vec<(usize, Value)>> {
-    let count = function.blocks.len();
-    let mut frontiers: Table<Block, SmallVec<[Block; 2]>> = Table::filled(count, SmallVec::new());
+pub(super) type Frontiers = Table<Block, SmallVec<[Block; 2]>>;
+
+fn frontiers(cfg: &Cfg, dominators: &Dominators) -> Frontiers {
+    let count = cfg.block_count();
+    let mut frontiers: Frontiers = Table::filled(count, SmallVec::new());
     for &block in &cfg.order {
         for &predecessor in cfg.predecessors(block) {
             let mut runner = predecessor;
@@ -115,6 +122,18 @@ fn place_phis(
             }
         }
     }
+    frontiers
+}
+
+/// Makes the empty phis that each block needs, with the number of the variable that each is for.
+fn place_phis(
+    function: &mut Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    frontiers: &Frontiers,
+    variables: &[Variable],
+) -> Table<Block, Vec<(usize, Value)>> {
+    let count = function.blocks.len();
     let mut phis = Table::filled(count, Vec::new());
     // Each table holds the number of the last variable for which it was true of a block.
     let [mut stores, mut live] = [(); 2].map(|()| Table::filled(count, usize::MAX));
@@ -206,7 +225,15 @@ impl Temporaries {
                 if isolator.at_starts.is_empty() { 0 } else { function.phis(block).len() };
             function[block].insts.splice(phi_count..phi_count, isolator.at_starts.drain(..));
         }
-        isolator.at_ends.into_iter().for_each(|(block, value)| function[block].insts.push(value));
+        isolator.at_ends.iter().for_each(|&(block, value)| function[block].insts.push(value));
+        for block in function.blocks.ids() {
+            rebind_block(function, block, |source| match source {
+                Source::Value(value) if isolator.crosses(value, block) => {
+                    isolator.slots[value].map(Source::Stored)
+                }
+                other => Some(other),
+            });
+        }
         isolator.temporaries
     }
 

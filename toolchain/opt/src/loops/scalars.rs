@@ -6,6 +6,7 @@ use super::{Nest, Shape};
 use crate::Level;
 use crate::analysis::alias::{Aliases, Extent, Location, Object};
 use crate::analysis::cost;
+use crate::edit::bindings;
 use crate::edit::ssa::Temporaries;
 use crate::manager::Context;
 
@@ -39,6 +40,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             *to = function.split_edge(*from, *to);
         }
         for (address, ty, accesses) in variables {
+            bindings::forget_object(function, aliases.location(function, address, None).object);
             let (slot, loc, none) =
                 (temporaries.add(function, ty), function[accesses[0]].loc, Flags::empty());
             let mut builder = function.append_to(shape.preheader, loc);

@@ -5,14 +5,14 @@
 
 use rustc_hash::FxHashMap;
 use sd8516_ir::{
-    Attributes, Block, Call, Cfg, Dominators, Flags, Function, InlinedCall, Inst, Intrinsic, Loc,
-    Loops, Passing, SymbolId, Table, Terminator, Value, target,
+    Attributes, Block, Call, Cfg, Dominators, Flags, Function, Inst, Intrinsic, Loc, Loops,
+    Passing, Symbol, SymbolId, Table, Terminator, Value, target,
 };
 
 use crate::Level;
 use crate::analysis::calls::calls_setjmp;
 use crate::analysis::cost;
-use crate::edit::Replacements;
+use crate::edit::{Replacements, bindings};
 use crate::manager::Context;
 
 /// Sizes, in instructions beyond the call's own, that `-O2` inlines.
@@ -49,7 +49,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
                 Some((id, callee)) => {
                     let result;
                     (current, result) =
-                        expand(function, current, value, callee, &context.module[id].name);
+                        expand(function, current, value, callee, &context.module[id]);
                     replacements.set(value, result);
                 }
                 None => function[current].insts.push(value),
@@ -197,7 +197,7 @@ fn expand(
     block: Block,
     call: Value,
     callee: &Function,
-    name: &str,
+    symbol: &Symbol,
 ) -> (Block, Value) {
     let (loc, none) = (function[call].loc, Flags::empty());
     let mut args =
@@ -235,34 +235,29 @@ fn expand(
         (|old: Block| Block(first_block + old.0), Block(first_block + callee.blocks.len() as u32));
     builder.jump(new_block(Block::ENTRY));
 
-    function.inlined_calls.push(InlinedCall { callee: name.into(), call_site: loc });
-    let frame = function.inlined_calls.len() as u32;
-    let new_loc = |loc: Loc| Loc { inlined: loc.inlined + frame, ..loc };
-    function.inlined_calls.extend(callee.inlined_calls.iter().map(|inner| InlinedCall {
-        callee: inner.callee.clone(),
-        call_site: new_loc(inner.call_site),
-    }));
-    let mut values = Table::filled(callee.values.len(), call);
+    let mut copies = Table::filled(callee.values.len(), None);
     for value in callee.insts() {
         let node = &callee[value];
-        values[value] = function.add_inst(
-            node.inst.clone(),
-            node.ty,
-            node.flags - Flags::TAIL,
-            new_loc(node.loc),
-        );
+        copies[value] =
+            Some(function.add_inst(node.inst.clone(), node.ty, node.flags - Flags::TAIL, node.loc));
     }
     callee.for_each_use(|value| match *callee.inst(value) {
-        Inst::Param(index) => values[value] = args[index as usize],
-        Inst::Slot(slot) => values[value] = slots[slot],
-        ref leaf if leaf.is_leaf() => values[value] = function.leaf(leaf.clone(), callee.ty(value)),
+        Inst::Param(index) => copies[value] = Some(args[index as usize]),
+        Inst::Slot(slot) => copies[value] = Some(slots[slot]),
+        ref leaf if leaf.is_leaf() => {
+            copies[value] = Some(function.leaf(leaf.clone(), callee.ty(value)))
+        }
         _ => {}
     });
+    let points = bindings::inline(function, (symbol, callee), loc, &copies);
+    let new_loc = |loc: Loc| Loc { point: points[loc.point as usize], ..loc };
+    let values: Table<Value, Value> = copies.iter().map(|copy| copy.unwrap_or(call)).collect();
     let mut results = Vec::new();
     for (old, data) in callee.blocks.entries() {
         let mut data = data.clone();
         for value in &mut data.insts {
             *value = values[*value];
+            function[*value].loc = new_loc(function[*value].loc);
             match &mut function[*value].inst {
                 Inst::Phi(incoming) => incoming
                     .iter_mut()

@@ -1,9 +1,10 @@
 //! Drops the symbols that nothing needs, and puts the rest in order.
 
-use sd8516_ir::{Function, Id, Linkage, Module, SymbolId, Table};
+use sd8516_ir::{Function, Id, Linkage, Module, SymbolId, Table, Variable};
 
 use crate::Options;
 use crate::analysis::calls::{self, CallGraph};
+use crate::edit::bindings;
 use crate::manager::Untidy;
 
 pub fn run(module: &mut Module, _: &Options, _: &mut Untidy) -> bool {
@@ -17,6 +18,16 @@ pub fn run(module: &mut Module, _: &Options, _: &mut Untidy) -> bool {
         module[id].for_each_reference(|referred| {
             pending.extend((!std::mem::replace(&mut is_needed[referred], true)).then_some(referred))
         });
+    }
+    for id in is_needed.ids().filter(|&id| !is_needed[id]) {
+        if let (
+            Some(global),
+            Some(Variable { size: size @ ..=8, constant: true, data: Some(data) }),
+        ) = (module.symbols[id].global, module.symbols[id].variable())
+        {
+            module.debug.globals[global as usize].constant =
+                data.relocations.is_empty().then(|| data.bits_at(0, *size));
+        }
     }
     keep_in_order(module, is_needed.ids().filter(|&id| is_needed[id]).collect())
 }
@@ -65,6 +76,11 @@ fn keep_in_order(module: &mut Module, order: Vec<SymbolId>) -> bool {
     let mut old: Table<SymbolId, _> =
         std::mem::take(&mut module.symbols).into_vec().into_iter().map(Some).collect();
     module.symbols = order.into_iter().filter_map(|id| old[id].take()).collect();
-    module.symbols.iter_mut().for_each(|symbol| symbol.rename_references(|id| renamed[id]));
+    for symbol in module.symbols.iter_mut() {
+        if let Some(function) = symbol.function_mut() {
+            bindings::forget_symbols(function, |id| old[id].is_some());
+        }
+        symbol.rename_references(|id| renamed[id]);
+    }
     true
 }

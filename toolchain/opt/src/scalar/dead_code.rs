@@ -2,6 +2,7 @@
 
 use sd8516_ir::{Attributes, Function, Inst, Passing, Table, Value};
 
+use crate::edit::bindings;
 use crate::manager::Context;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -19,6 +20,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             }
         });
     }
+    bindings::salvage(function, &is_live);
     let mut changed = false;
     for block in function.blocks.iter_mut() {
         let count = block.insts.len();

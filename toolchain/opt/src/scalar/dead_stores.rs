@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::alias::{self, Aliases, Extent, Location, Object, Use};
 use crate::analysis::calls::calls_setjmp;
+use crate::edit::bindings;
 use crate::manager::Context;
 
 /// How many accesses and blocks one search may look at.
@@ -43,7 +44,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         });
     }
     let search = Search { function, accesses: &accesses };
-    let mut dead = Vec::new();
+    let (mut dead, mut stale) = (Vec::new(), Vec::new());
     for (block, list) in accesses.entries() {
         for (position, access) in
             list.iter().enumerate().filter(|(_, access)| is_plain_write(function, access.value))
@@ -52,9 +53,11 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             let never_read = matches!(location.object, Object::Local(slot) if matches!(function.inst(slot), Inst::Slot(_)) && !is_read[slot]);
             if never_read || search.is_overwritten(&location, block, position + 1).is_some() {
                 dead.push(access.value);
+                stale.push(location.object);
             }
         }
     }
+    stale.into_iter().for_each(|object| bindings::forget_object(function, object));
     dead.sort_unstable();
     for block in function.blocks.iter_mut().filter(|_| !dead.is_empty()) {
         block.insts.retain(|value| dead.binary_search(value).is_err());

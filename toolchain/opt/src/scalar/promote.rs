@@ -7,7 +7,7 @@
 use sd8516_ir::{BinaryOp, Flags, Function, Id, Inst, Intrinsic, SlotId, Table, Type, Value};
 use smallvec::SmallVec;
 
-use crate::edit::{Appender, Replacements, extract, repeated, ssa, to_bits};
+use crate::edit::{Appender, Replacements, bindings, extract, repeated, ssa, to_bits};
 use crate::manager::Context;
 
 /// Slots up to this size have their block operations cut up; the cuts are the bits of a `u64`.
@@ -269,6 +269,12 @@ impl Survey {
                 variables.push((address, ty));
             }
         }
+        // A block that is written to a slot which is never read is dropped, so the cells would miss it.
+        bindings::bind_cells(function, |home| {
+            let (slot, _) = self.place(home)?;
+            let listed = if self.slots[slot].has_blocks { &[] } else { &cells[slot][..] };
+            Some(listed.iter().map(|cell| (cell.start, cell.ty, cell.address)))
+        });
         let mut replacements = Replacements::default();
         for block in function.blocks.ids() {
             let insts = std::mem::take(&mut function[block].insts);

@@ -59,6 +59,9 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             incoming.iter_mut().for_each(|entry| entry.1 = replacements.get(entry.1))
         });
     }
+    if !replacements.is_empty() {
+        function.debug.map_values(|value| replacements.get(value));
+    }
     changed || lost_edges
 }
 
