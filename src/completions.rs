@@ -44,6 +44,9 @@ fn whole_command() -> Command {
     };
     let commands = [
         building(crate::run::command().name("run")),
+        crate::new::command().name("new"),
+        building(crate::test::command().name("test")),
+        building(crate::bundle::command().name("bundle")),
         tool("cc", "Compile C, assembly and LLVM IR into a program"),
         tool("as", "Assemble"),
         tool("ld", "Link"),

@@ -1,8 +1,11 @@
 //! The `sd8516` command: picks a subcommand, by its first argument or by the name that it is called by.
 
+mod bundle;
 mod completions;
+mod new;
 mod objdump;
 mod run;
+mod test;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -17,7 +20,10 @@ The SD-8516 fantasy computer, with its own C compiler, assembler and linker.
 Usage: sd8516 COMMAND [ARGUMENTS]
 
 Commands:
+  new      start a project, with a small game in it
   run      build if needed, then run C, assembly, a linked program or a bundled game
+  test     run self-checking programs and recorded input
+  bundle   make one executable that opens straight into a game
   cc       compile C, assembly and LLVM IR into a program
   as       assemble
   ld       link
@@ -26,6 +32,7 @@ Commands:
   completions  write a script that completes commands and flags in a shell
 
 Examples:
+  sd8516 new mygame && sd8516 run mygame
   sd8516 run game.c
   sd8516 run --headless hello.c
   sd8516 cc -Os game.c -o game
@@ -34,6 +41,9 @@ Examples:
 ";
 
 fn main() -> ExitCode {
+    if let Some(status) = bundle::play_own() {
+        return status;
+    }
     let mut words = std::env::args_os();
     let called_as = words.next().and_then(|name| Flavour::from_program_name(&name));
     let mut arguments: Vec<OsString> = words.collect();
@@ -59,6 +69,9 @@ fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
     }
     match name {
         "run" => run::main(arguments),
+        "new" => new::main(arguments),
+        "test" => test::main(arguments),
+        "bundle" => bundle::main(arguments),
         "objdump" => finish(objdump::main(arguments)),
         "completions" => finish(completions::main(arguments)),
         "help" if !arguments.is_empty() => {

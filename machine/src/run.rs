@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sd8516_cpu::{Act, Observer, Stop, Watch};
+use sd8516_cpu::{Act, Activity, Observer, Stop, Watch};
 use sd8516_map as map;
 use sd8516_video::beam::FRAME_TICKS;
 
@@ -53,6 +53,11 @@ impl Machine {
 
     pub fn end(&self) -> Option<End> {
         self.end
+    }
+
+    /// Whether the program was waiting when the frame that was just run ended, and so was done with it in time.
+    pub fn waited_for_frame(&self) -> bool {
+        self.waited_for_frame
     }
 
     /// Replaces the addresses before whose instructions a run pauses.
@@ -188,6 +193,7 @@ impl Machine {
         self.schedule_beam_events();
         if self.end.is_none() {
             self.frames += 1;
+            self.waited_for_frame = self.cpu.activity == Activity::Waiting;
             let frame_clock = self.memory.long(map::VIDEO_FRAME).wrapping_add(1).to_le_bytes();
             let register = map::VIDEO_FRAME..map::VIDEO_FRAME + frame_clock.len() as u32;
             self.memory.modify(register, |bytes| bytes.copy_from_slice(&frame_clock));

@@ -30,6 +30,7 @@ use clap::{CommandFactory, Parser};
 pub use capture::write_png;
 pub use console::{Feed, Streams};
 pub use front::Front;
+pub use input::script::Script;
 pub use input::{Control, Event};
 pub use options::{Hardware, Options, quantity};
 pub use program::Guest;
@@ -75,9 +76,18 @@ pub struct Rendered(pub String);
 
 /// `arguments` are those after `run`.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    ExitCode::from(run(arguments).unwrap_or_else(|error| {
-        tell(&render(&error));
-        CANNOT_RUN
+    exit_code(run(arguments), CANNOT_RUN)
+}
+
+/// A command's status, or `failure` once its error has been told. A request for help is no failure.
+pub fn exit_code(result: Result<u8>, failure: u8) -> ExitCode {
+    ExitCode::from(result.unwrap_or_else(|error| match error.downcast_ref::<clap::Error>() {
+        Some(usage) if usage.print().is_ok() && !usage.use_stderr() => 0,
+        Some(_) => failure,
+        None => {
+            tell(&render(&error));
+            failure
+        }
     }))
 }
 
@@ -98,17 +108,16 @@ pub fn tell(message: &str) {
 
 fn run(mut arguments: Vec<OsString>) -> Result<u8> {
     let flags = sd8516_driver::Options::take_flags(&mut arguments)?;
-    let Command { options, watch } = match Command::try_parse_from(arguments) {
-        Ok(command) => command,
-        Err(error) => {
-            _ = error.print();
-            return Ok(if error.use_stderr() { CANNOT_RUN } else { 0 });
-        }
-    };
+    let Command { options, watch } = Command::try_parse_from(arguments)?;
     if watch {
         return run_each_build(options, flags);
     }
-    let mut session = Session::start(&options, Guest::find(&options, flags)?)?;
+    run_guest(&options, Guest::find(&options, flags)?)
+}
+
+/// Returns the exit status.
+pub fn run_guest(options: &Options, guest: Guest) -> Result<u8> {
+    let mut session = Session::start(options, guest)?;
     signals::listen()?;
     play(&mut session, &mut None, None)?;
     session.status()

@@ -8,6 +8,7 @@ use sd8516_object::Program;
 
 use super::{Options, tell};
 
+#[derive(Clone)]
 pub struct Guest {
     /// `None` leaves the machine to its monitor.
     pub program: Option<Program>,

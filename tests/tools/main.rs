@@ -9,6 +9,7 @@ mod flags;
 mod game;
 mod llvm;
 mod loops;
+mod projects;
 mod run;
 
 use std::process::Command;

@@ -109,6 +109,7 @@ impl Machine {
             cycle_limit: _,
             watchpoints: _,
             block: _,
+            waited_for_frame: _,
         } = self;
         let chunks = memory.chunks().map(|(address, bytes)| {
             let known = similar.and_then(|similar| similar.chunk(address));

@@ -123,7 +123,7 @@ impl Captures {
     }
 }
 
-pub fn write_png(file: File, picture: &Picture) -> Result<()> {
+pub fn write_png(file: impl std::io::Write, picture: &Picture) -> Result<()> {
     let mut encoder = png::Encoder::new(file, picture.width as u32, picture.height as u32);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;

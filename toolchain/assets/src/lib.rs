@@ -87,10 +87,7 @@ impl Files<'_> {
 
     /// A byte-order mark becomes spaces, so that offsets stay true.
     fn text(&mut self, path: &Path) -> Result<String> {
-        let bytes = self.bytes(path)?;
-        if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
-            return Err(Error::new(path, "this is UTF-16; save it as UTF-8"));
-        }
+        let bytes = sd8516_diagnostics::without_utf16(self.bytes(path)?.into());
         Ok(String::from_utf8_lossy(&bytes).replacen('\u{FEFF}', "   ", 1))
     }
 }

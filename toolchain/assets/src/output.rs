@@ -83,9 +83,7 @@ impl Output {
     /// An array that the header declares.
     pub fn array(&mut self, element: &str, name: &str, bytes: Vec<u8>) -> Result<()> {
         self.claim(name)?;
-        let count = bytes.len() / if element.contains("16") { 2 } else { 1 };
-        let count = if count == 0 { String::new() } else { count.to_string() };
-        let _ = writeln!(self.made.c_header, "extern const {element} {name}[{count}];");
+        let _ = writeln!(self.made.c_header, "extern const {element} {name}[];");
         self.add_section(name, SectionKind::ReadOnly, bytes)
     }
 

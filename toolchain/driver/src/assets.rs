@@ -1,10 +1,11 @@
 //! Opens the folders among a build's inputs, and converts the assets that it finds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sd8516_assets::{self as assets, ASSEMBLY_HEADER, C_HEADER, Converted};
 use sd8516_diagnostics::Span;
 
+use crate::folder::ASSET_FOLDER;
 use crate::input::Input;
 use crate::{Build, Error, Folder, Result, editor, files};
 
@@ -15,6 +16,11 @@ impl Input {
 }
 
 impl Build<'_> {
+    /// Gives a project's editor the headers, as each build of it does.
+    pub fn prepare_editor(&mut self, project: &Path) -> Result<()> {
+        self.take_assets(&[Input::new(project)]).map(drop)
+    }
+
     /// Returns the inputs that are code, and the others converted. The code can then include their headers.
     pub(crate) fn take_assets(
         &mut self,
@@ -42,7 +48,9 @@ impl Build<'_> {
             return Err(Error::new("these are all assets; name a source file or a project folder"));
         }
         if paths.is_empty() && projects.is_empty() {
-            return Ok((code, None));
+            let Some(folder) = project_around(&code[0].path)? else { return Ok((code, None)) };
+            self.dependencies.extend(folder.listed);
+            paths = folder.assets;
         }
 
         let converted = self.convert(&paths)?;
@@ -69,4 +77,17 @@ impl Build<'_> {
             self.fail(file.span(start..file.text().len().min(start + 1)), error.message)
         })
     }
+}
+
+/// A source that is named alone still gets the assets beside it, if it asks for their header.
+fn project_around(source: &Path) -> Result<Option<Folder>> {
+    let assets = source.with_file_name(ASSET_FOLDER);
+    if !Folder::is_source(source) || !assets.is_dir() {
+        return Ok(None);
+    }
+    let text = files::read(source)?;
+    let names = |header: &str| memchr::memmem::find(&text, header.as_bytes()).is_some();
+    let has_own = source.with_file_name(C_HEADER).exists();
+    let wants_ours = names(C_HEADER) && !has_own || names(ASSEMBLY_HEADER);
+    wants_ours.then(|| Folder::read(&source.with_file_name("."))).transpose()
 }

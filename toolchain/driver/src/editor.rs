@@ -6,23 +6,18 @@ use std::path::Path;
 use crate::files;
 
 /// clangd takes its flags from this file in the project's folder.
-pub const EDITOR_FLAGS_FILE: &str = "compile_flags.txt";
+pub(crate) const FLAGS_FILE: &str = "compile_flags.txt";
 /// The copies' folder, within the project's.
-pub const EDITOR_FOLDER: &str = ".sd8516";
-
-/// The contents of [`EDITOR_FLAGS_FILE`].
-pub fn editor_flags() -> String {
-    format!("-isystem\n{EDITOR_FOLDER}\n")
-}
+const COPIES: &str = ".sd8516";
 
 /// Brings the copies up to date, if the project asks for them. A build does not need them, so it cannot fail.
 pub(crate) fn refresh(project: &Path, headers: &[(&str, &str)]) {
-    let flags = fs::read(project.join(EDITOR_FLAGS_FILE)).unwrap_or_default();
-    if memchr::memmem::find(&flags, EDITOR_FOLDER.as_bytes()).is_none() {
+    let flags = fs::read(project.join(FLAGS_FILE)).unwrap_or_default();
+    if memchr::memmem::find(&flags, COPIES.as_bytes()).is_none() {
         return;
     }
     for (name, text) in headers {
-        let path = project.join(EDITOR_FOLDER).join(name);
+        let path = project.join(COPIES).join(name);
         if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
             continue;
         }

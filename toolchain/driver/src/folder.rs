@@ -6,12 +6,11 @@ use sd8516_assets as assets;
 use walkdir::WalkDir;
 
 use crate::input::has_extension;
-use crate::{Error, Result, files};
+use crate::{Error, Result, editor, files};
 
-const SOURCE_EXTENSIONS: [&str; 5] = ["c", "sda", "asm", "s", "ll"];
 const HEADER_EXTENSIONS: [&str; 2] = ["h", "inc"];
 const SOURCE_FOLDER: &str = "src";
-const ASSET_FOLDER: &str = "assets";
+pub(crate) const ASSET_FOLDER: &str = "assets";
 
 /// What a folder stands for in a build. Each list is in order of name.
 #[derive(Debug, Default)]
@@ -25,6 +24,24 @@ pub struct Folder {
 }
 
 impl Folder {
+    pub const SOURCE_EXTENSIONS: [&str; 5] = ["c", "sda", "asm", "s", "ll"];
+
+    pub fn is_source(path: &Path) -> bool {
+        has_extension(path, &Self::SOURCE_EXTENSIONS) && !path.is_dir()
+    }
+
+    /// Whether the sources in a folder plainly belong together.
+    pub fn is_project(path: &Path) -> bool {
+        [ASSET_FOLDER, SOURCE_FOLDER, editor::FLAGS_FILE, "main.c", "main.sda"]
+            .iter()
+            .any(|name| path.join(name).exists())
+    }
+
+    /// What is in a folder and not hidden, in order of name.
+    pub fn entries(path: &Path) -> Result<Vec<PathBuf>> {
+        Self::default().list(path, 1)
+    }
+
     /// Whether `path` is a folder of assets, and not a whole project.
     pub(crate) fn is_for_assets(path: &Path) -> bool {
         path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(ASSET_FOLDER))
@@ -76,7 +93,7 @@ impl Folder {
     }
 
     fn add_if_source(&mut self, path: PathBuf) {
-        if has_extension(&path, &SOURCE_EXTENSIONS) && !path.is_dir() {
+        if Self::is_source(&path) {
             self.sources.push(path);
         } else if has_extension(&path, &HEADER_EXTENSIONS) {
             self.headers.push(path);

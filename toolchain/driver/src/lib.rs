@@ -21,7 +21,6 @@ mod program;
 mod tool;
 
 pub use build::Build;
-pub use editor::{EDITOR_FLAGS_FILE, EDITOR_FOLDER, editor_flags};
 pub use files::{same_file, write_output, write_output_from};
 pub use flags::{Flag, flags};
 pub use folder::Folder;

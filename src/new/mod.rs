@@ -1,0 +1,106 @@
+//! `sd8516 new`: starts a project from the small game in `template`.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::{CommandFactory, Parser};
+use sd8516_driver::{Build, write_output};
+
+use crate::run;
+
+/// Start a project: a small game with a picture, a tune, tests and settings for clangd
+#[derive(Parser)]
+#[command(name = "sd8516 new", bin_name = "sd8516 new", no_binary_name = true, after_help = AFTER_HELP)]
+struct Command {
+    /// A new folder, or an empty one
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Only add the settings for clangd, to a project that exists
+    #[arg(long)]
+    editor: bool,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  sd8516 new mygame
+  sd8516 run --watch mygame";
+
+macro_rules! template {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_bytes!(concat!("template/", $name)))),*]
+    };
+}
+
+/// Names and contents. `_` stands for a first dot, which `cargo package` would leave out.
+type Files = &'static [(&'static str, &'static [u8])];
+
+const EDITOR: Files = template!["_clangd", "compile_flags.txt"];
+const GAME: Files = template![
+    "_gitignore",
+    "main.c",
+    "assets/sprites.16x16.png",
+    "assets/theme.mml",
+    "tests/first-gem.input",
+    "tests/first-gem.png",
+];
+
+pub fn command() -> clap::Command {
+    Command::command()
+}
+
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    run::exit_code(new(arguments).map(|()| 0), 1)
+}
+
+fn new(arguments: Vec<OsString>) -> Result<()> {
+    let Command { folder, editor } = Command::try_parse_from(arguments)?;
+    let shown = folder.to_string_lossy();
+    if editor {
+        ensure!(folder.is_dir(), "{shown} is not a folder");
+    } else {
+        ensure!(is_free(&folder)?, "{shown} is in use; name a new folder, or an empty one");
+    }
+    let files = if editor { EDITOR.to_vec() } else { [EDITOR, GAME].concat() };
+    let place = |name: &str| {
+        folder.join(name.strip_prefix('_').map_or(name.into(), |rest| format!(".{rest}")))
+    };
+    for path in files.iter().map(|(name, _)| place(name)) {
+        ensure!(!path.exists(), "{} is already there", path.display());
+    }
+    for (name, bytes) in files {
+        let path = place(name);
+        create(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Build::new(&Default::default(), crate::RUNTIME).prepare_editor(&folder)?;
+    if !editor {
+        let quoted = shlex::try_quote(&shown)?;
+        let advice = format!(
+            "Made a game in {shown}. Next:\n  \
+             sd8516 run --watch {quoted}    # play it, and again each time that you save\n  \
+             sd8516 test {quoted}\n"
+        );
+        write_output("-".as_ref(), advice.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// A new repository, or a folder that a file manager has looked at, is still empty.
+fn is_free(folder: &Path) -> Result<bool> {
+    if !folder.is_dir() {
+        return Ok(folder.symlink_metadata().is_err());
+    }
+    let mut entries =
+        folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;
+    Ok(entries.all(|entry| {
+        entry.is_ok_and(|entry| [".git", ".DS_Store"].iter().any(|name| entry.file_name() == *name))
+    }))
+}
+
+fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    fs::File::create_new(path)?.write_all(bytes)
+}
