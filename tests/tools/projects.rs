@@ -146,7 +146,9 @@ fn the_tutorial_can_be_followed() {
                 let place = if project.exists() { "cd gems;" } else { "" };
                 // A person plays where the page opens a window.
                 let headless = "--headless --frames 100";
-                let text = text.replace("run --watch", "run").replace("sd8516 run", &format!("sd8516 run -Wall {headless}"));
+                let text = text
+                    .replace("run --watch", "run")
+                    .replace("sd8516 run", &format!("sd8516 run -Wall {headless}"));
                 let text = text.replace("\n./gem-hunt", &format!("\n./gem-hunt {headless}"));
                 folder.output(&format!("export XDG_DATA_HOME=\"$PWD/data\"; {place} {text}"));
             }
@@ -155,7 +157,9 @@ fn the_tutorial_can_be_followed() {
                 for change in text.split("@@\n") {
                     let without = |mark| -> String {
                         let lines = change.lines().filter(|line| !line.starts_with(mark));
-                        lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect()
+                        lines
+                            .map(|line| format!("{}\n", line.get(1..).unwrap_or_default()))
+                            .collect()
                     };
                     assert_eq!(source.matches(&without('+')).count(), 1, "{change}");
                     source = source.replace(&without('+'), &without('-'));
