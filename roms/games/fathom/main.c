@@ -42,7 +42,7 @@ static const Deck decks[] = {
     {"The Laboratory",
      &laboratory_tmx,
      patrol_mml,
-     9,
+     11,
      {"The log says that the crew sleep", "in the shelter, safe for now.",
       "It says that they dug too deep,", "and woke something."}},
     {"The Trench",

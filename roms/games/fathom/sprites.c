@@ -5,6 +5,9 @@
 
 enum { FRACTION = 10, NEAREST = CELL * 2 / 5, FARTHEST = 20 * CELL };
 
+/* Things are a little brighter than their surroundings, so that they stand out. */
+enum { EXTRA_LIGHT = 6 * 8 };
+
 typedef struct {
     const Thing *thing;
     Vector seen; /* x to the right, y ahead */
@@ -33,8 +36,8 @@ static void draw_billboard(const Billboard *board) {
     int depth = board->seen.y, size = (long)FOCAL_LENGTH * CELL / depth;
     int left = VIEW_WIDTH / 2 + (long)board->seen.x * FOCAL_LENGTH / depth - size / 2;
     unsigned step = (long)depth * TEXELS / FOCAL_LENGTH;
-    const uint8_t *shade =
-        thing->flash ? art_shade(BRIGHTEST_SHADE) : view_shade(light_at(thing->place) + 24, depth);
+    const uint8_t *shade = thing->flash ? art_shade(BRIGHTEST_SHADE)
+                                        : view_shade(light_at(thing->place) + EXTRA_LIGHT, depth);
     const SpriteColumn *scaled = NULL;
     Sprite strip;
     for (int x = greatest(left, 0); x < least(left + size, VIEW_WIDTH); x++) {

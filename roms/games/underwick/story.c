@@ -76,7 +76,7 @@ bool story_title(void) {
             page_centre(20, "The saved game is damaged.", RED);
         page_centre(24, "Z or button A chooses", BROWN);
         int first = save == GOOD_SAVE ? 0 : 1;
-        int choice = menu_choose(21, lines + first, 2 - first, BLACK);
+        int choice = menu_choose(21 + first, lines + first, 2 - first, BLACK);
         resumes = choice == 0 && save == GOOD_SAVE;
         chosen = resumes || (choice >= 0 && (save == NO_SAVE || confirm_new_game()));
     }
