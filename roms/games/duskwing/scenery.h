@@ -1,15 +1,21 @@
 #ifndef SCENERY_H
 #define SCENERY_H
 
-enum { WIDTH = 320, HEIGHT = 200, HORIZON = 156 };
+#include <sd8516.h>
 
-/* The light. An hour lies anywhere between two of these, and goes round from DAWN to DUSK. */
-enum { DUSK = 0, TWILIGHT = 256, MIDNIGHT = 512, DAWN = 768, WHOLE_NIGHT = 1024 };
+enum { WIDTH = 320, HEIGHT = 200, HORIZON = 156 };
+/* The hours of a night. */
+enum { DUSK = 0, MIDNIGHT = 512, DAWN = 768, WHOLE_NIGHT = 1024 };
+
+/* Two pictures as wide as the screen, whose ends meet. */
+typedef struct {
+    const Image *far, *near;
+} Shore;
 
 void scenery_load(void);
-/* Draws everything above the horizon, to go behind the sprites. */
-void scenery_draw(int hour);
-/* Mirrors all that has been drawn so far in the lake. */
+/* Draws all that is above the water. */
+void scenery_draw(const Shore *shore, int hour);
+/* Fills the water with the reflection of whatever has been drawn above it. */
 void scenery_reflect(void);
 
 #endif
