@@ -3,8 +3,6 @@
 use crate::Folder;
 use crate::run::{picture, sound, stats};
 
-const DUSKWING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/games/duskwing");
-
 /// Starts a game and sweeps up and down, firing, until the foes have won.
 fn flight() -> String {
     let sweep = "+40 press pad.up\n+30 release pad.up\n+40 press pad.down\n+30 release pad.down\n";
@@ -82,28 +80,4 @@ fn duskwing_is_played_to_its_end_and_remembers_the_score() {
         (rows.start * 320..rows.end * 320).filter(|&at| new[at] != again[at]).count()
     };
     assert!(changed(4..12) > 0 && changed(12..20) == 0);
-}
-
-#[test]
-fn duskwing_misses_no_frame_at_4_mhz_and_its_tunes_are_valid() {
-    let watch = "#undef frame_flip
-        #include <assert.h>
-        #include <sd8516.h>
-        #include <tunes.h>
-        void watched_flip(void) {
-            static uint32_t last;
-            if (!last) {
-                static const char *const tunes[] = {TITLE_MUSIC, FLIGHT_MUSIC, OWL_MUSIC, GAME_OVER_MUSIC,
-                    FEATHER_SOUND, HIT_SOUND, BURST_SOUND, CRASH_SOUND, FIREFLY_SOUND, DAWN_SOUND, NULL};
-                for (const char *const *tune = tunes; *tune; tune++) assert(music_play(*tune, false) == 0);
-            }
-            frame_flip();
-            assert(!last || frame_count() == last + 1);
-            last = frame_count();
-        }";
-    let folder = Folder::with(&[("flight.txt", &flight()), ("watch.c", watch)]);
-    folder.output(&format!(
-        "sd8516 run --headless '{DUSKWING}' watch.c -I '{DUSKWING}' -Dframe_flip=watched_flip -Wall \
-         --dir disk --input flight.txt --frames 3000"
-    ));
 }

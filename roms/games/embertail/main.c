@@ -79,9 +79,10 @@ static bool pause(void) {
     return !button_pressed(0, PAD_SELECT);
 }
 
-static void return_to_checkpoint(void) {
+static void return_to_checkpoint(unsigned seconds) {
     for (int i = 0; i < TUMBLE_TIME; i++) {
         step_and_draw(hands_off);
+        draw_status(seconds);
         show_frame();
     }
     shut_blinds();
@@ -114,7 +115,7 @@ static bool play_stage(void) {
             draw_banner(stage_title(stage));
         show_frame();
         if (!world.hero.hearts)
-            return_to_checkpoint();
+            return_to_checkpoint(frames / 60);
     }
     celebrate((Record){frames / 60, world.embers});
     return true;
