@@ -27,7 +27,7 @@ void effects_draw(void) {
 }
 
 /* A speck has no state: its place follows from its number and the wind so far. The specks wrap
- * round a field of 512 by 256, which needs no division. Odd ones are nearer, so larger and faster. */
+ * round a field of 512 by 256, which needs no division. Odd ones are nearer: larger and faster. */
 void weather_draw(const Weather *weather, Point view) {
     static unsigned wind_x, wind_y;
     wind_x += weather->dx;
