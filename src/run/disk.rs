@@ -304,3 +304,93 @@ impl Disk for Folder {
         Ok(names.filter(|name| !name.starts_with(DRAFT_PREFIX)).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const READ: Access = Access {
+        read: true,
+        write: false,
+        create: false,
+        truncate: false,
+        append: false,
+        create_new: false,
+    };
+    const WRITE: Access = Access { read: false, write: true, create: true, truncate: true, ..READ };
+
+    /// Its file `save` holds `old`, and handle 3 has begun to put `new` there.
+    fn saving() -> (Folder, tempfile::TempDir) {
+        let (mut disk, folder) = (Folder::default(), tempfile::tempdir().unwrap());
+        std::fs::write(folder.path().join("save"), "old").unwrap();
+        disk.move_to(Some(folder.path().into()));
+        disk.open(3, "save", WRITE).unwrap();
+        disk.write(3, b"new").unwrap();
+        (disk, folder)
+    }
+
+    fn files(folder: &tempfile::TempDir) -> Vec<String> {
+        let describe = |path: PathBuf| {
+            format!(
+                "{}={}",
+                path.file_name().unwrap().display(),
+                std::fs::read_to_string(&path).unwrap()
+            )
+        };
+        let mut files: Vec<_> =
+            folder.path().read_dir().unwrap().map(|it| describe(it.unwrap().path())).collect();
+        files.sort();
+        files
+    }
+
+    #[test]
+    fn the_guest_sees_its_new_file_at_once_and_the_host_when_it_is_closed() {
+        let (mut disk, folder) = saving();
+        let mut seen = [0; 3];
+        disk.open(4, "./save", READ).unwrap();
+        disk.read(4, &mut seen).unwrap();
+        assert_eq!((&seen, disk.list().unwrap()), (b"new", vec!["save".into()]));
+        assert_eq!(files(&folder)[1], "save=old");
+        disk.close(3).unwrap();
+        assert_eq!(files(&folder), ["save=new"]);
+    }
+
+    #[test]
+    fn a_draft_follows_its_file_when_that_is_renamed_or_removed() {
+        let (mut disk, folder) = saving();
+        disk.rename("save", "other").unwrap();
+        disk.close(3).unwrap();
+        assert_eq!(files(&folder), ["other=new"]);
+        let (mut disk, folder) = saving();
+        disk.remove("save").unwrap();
+        disk.close(3).unwrap();
+        assert_eq!(files(&folder), [""; 0]);
+    }
+
+    #[test]
+    fn a_run_that_is_stopped_keeps_both_and_a_loaded_state_finishes_the_job() {
+        let (mut disk, folder) = saving();
+        assert!(disk.finish(false).contains("still being written"));
+        assert_eq!(files(&folder), ["save.unfinished=new", "save=old"]);
+        disk.reopen(
+            [(3, &OpenFile { name: "save".into(), access: WRITE, position: 3 })].into_iter(),
+        );
+        disk.write(3, b"er").unwrap();
+        assert_eq!((disk.finish(true), files(&folder)), (String::new(), vec!["save=newer".into()]));
+    }
+
+    #[test]
+    fn a_save_that_passes_the_quota_leaves_the_old_one_and_gives_its_room_back() {
+        let (mut disk, folder) = saving();
+        disk.seek(3, SeekFrom::Start(BYTE_QUOTA as u64 - 1)).unwrap();
+        disk.write(3, b"x").unwrap();
+        assert_eq!(disk.write(3, b"x").unwrap_err().kind(), ErrorKind::QuotaExceeded);
+        assert_eq!(disk.close(3).unwrap_err().kind(), ErrorKind::QuotaExceeded);
+        assert_eq!(
+            (files(&folder), disk.added_bytes, disk.added_files),
+            (vec!["save=old".into()], 0, 0)
+        );
+        disk.added_files = FILE_QUOTA;
+        assert_eq!(disk.open(3, "more", WRITE).unwrap_err().kind(), ErrorKind::QuotaExceeded);
+    }
+}

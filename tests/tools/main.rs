@@ -11,6 +11,8 @@ mod llvm;
 mod loops;
 mod projects;
 mod run;
+mod states;
+mod watch;
 
 use std::process::Command;
 

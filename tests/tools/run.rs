@@ -210,3 +210,32 @@ fn a_stack_that_ran_down_through_the_kernal_is_blamed() {
     assert_eq!(run("MOV SP, #$8000\nPUSH A\nHALT"), (Some(0), false));
     assert_eq!(run("MOV SP, #$040000\nPUSH A\nHALT"), (Some(0), false));
 }
+
+#[test]
+fn a_device_cannot_be_worked_past_the_cycle_limit() {
+    let spaces = " ".repeat(30_000);
+    for (setup, order, text) in [
+        (
+            "POKE LONG [MUSIC_TEXT], text",
+            "POKE BYTE [MUSIC_COMMAND], #SOUND_PLAY",
+            format!("[[[{spaces}]255]255]255"),
+        ),
+        (
+            "POKE LONG [MUSIC_TEXT], text",
+            "POKE BYTE [MUSIC_COMMAND], #SOUND_LOOP",
+            "T2 L1 {C B}".into(),
+        ),
+        ("POKE LONG [IO_ADDRESS], text", "POKE BYTE [IO_COMMAND], #IO_REMOVE", "missing".into()),
+        ("", "POKE LONG [CONSOLE_PRINT], text", r"\x0C".repeat(10_000)),
+    ] {
+        let source = format!(
+            ".include \"vc3.inc\"\n{setup}\nagain: {order}\nINC Z\nJMP again\ntext: .asciz \"{text}\""
+        );
+        let folder = Folder::with(&[("a.sda", &source)]);
+        let script =
+            "sd8516 run --headless a.sda --dir . --max-cycles 300K --stats s.json > /dev/null";
+        assert_eq!(folder.shell(script).status, Some(124));
+        let orders = stats(&folder, "s.json")["registers"]["Z"].as_u64().unwrap();
+        assert!(orders < 400, "{order} ran {orders} times");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod devices;
 mod processor;
+mod snapshots;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ fn main() {
     devices::video_modes(&mut criterion);
     devices::ppu(&mut criterion);
     devices::sound(&mut criterion);
+    snapshots::take_and_restore(&mut criterion);
     toolchain::assembler(&mut criterion);
     toolchain::compiler(&mut criterion);
     toolchain::linker(&mut criterion);

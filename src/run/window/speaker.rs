@@ -16,8 +16,11 @@ use sd8516_audio::{OUTPUT_RATE, interpolate};
 const MILLISECOND: usize = OUTPUT_RATE as usize / 1000;
 /// The queue's average length. Sound arrives a frame at a time, so it swings 8 ms each way.
 const TARGET: usize = 34 * MILLISECOND;
-/// Anything longer is a backlog, and is dropped.
-const LONGEST: usize = 50 * MILLISECOND - 1;
+const SWING: usize = 8 * MILLISECOND;
+/// A device that wakes late finds a long queue, but then takes several bites at once. Only a queue that
+/// never comes down near the target in this many seconds of sound is a backlog, and is dropped.
+const PATIENCE: f64 = 0.1;
+const CAPACITY: usize = 200 * MILLISECOND;
 /// The most that the speed is changed by.
 const MOST_STEERING: f64 = 0.005;
 /// The device is asked to take sound this often, in callbacks a second.
@@ -51,13 +54,15 @@ impl Speaker {
     }
 
     fn unconnected() -> (Self, Playout) {
-        let (queue, samples) = HeapRb::new(4 * LONGEST).split();
+        let (queue, samples) = HeapRb::new(CAPACITY).split();
         let counters = Arc::<Counters>::default();
         let playout = Playout {
             queue: samples,
             counters: counters.clone(),
             flowing: false,
             average: TARGET as f64,
+            shortest: usize::MAX,
+            watched: 0.0,
             recent: [0.0; 4],
             between: 0.0,
         };
@@ -91,6 +96,9 @@ struct Playout {
     /// False while the queue fills, at the start and after it has run dry.
     flowing: bool,
     average: f64,
+    /// The queue's least length in the last `watched` seconds.
+    shortest: usize,
+    watched: f64,
     recent: [f32; 4],
     between: f64,
 }
@@ -124,9 +132,15 @@ impl Playout {
         // A device that insists on large bites needs a queue that holds one.
         let extra = ((seconds * f64::from(OUTPUT_RATE)) as usize).saturating_sub(20 * MILLISECOND);
         let (target, waiting) = (TARGET + extra, self.queue.occupied_len());
-        if waiting > LONGEST + extra {
-            self.queue.skip(waiting - (target + LONGEST + extra) / 2);
-            self.counters.backlogs.fetch_add(self.flowing.into(), Relaxed);
+        (self.shortest, self.watched) = (self.shortest.min(waiting), self.watched + seconds);
+        if !self.flowing {
+            self.queue.skip(waiting.saturating_sub(target));
+        } else if self.watched >= PATIENCE {
+            if self.shortest > target + SWING / 2 {
+                self.queue.skip(self.shortest - (target - SWING));
+                self.counters.backlogs.fetch_add(1, Relaxed);
+            }
+            (self.shortest, self.watched) = (usize::MAX, 0.0);
         }
         let waiting = self.queue.occupied_len();
         self.flowing |= waiting >= target;
@@ -135,7 +149,7 @@ impl Playout {
             self.counters.average_queue.store(self.average as u32, Relaxed);
             self.counters.longest_queue.fetch_max(waiting as u32, Relaxed);
         }
-        let excess = (self.average - target as f64) / (8 * MILLISECOND) as f64;
+        let excess = (self.average - target as f64) / SWING as f64;
         1.0 + MOST_STEERING * excess.clamp(-1.0, 1.0)
     }
 
@@ -264,6 +278,22 @@ mod tests {
             );
             assert!(output.iter().all(|sample| (999..=1001).contains(sample)));
         }
+    }
+
+    #[test]
+    fn a_device_that_wakes_late_and_catches_up_loses_nothing() {
+        // Once a second, three bites are taken at the time of the third.
+        let late = |time: f64| if time.fract() < 0.025 { time.floor() + 0.02 } else { time };
+        let (report, _) = simulate(20, |time| late(time) * 60.0);
+        assert_eq!((&report["underruns"], &report["backlogs"]), (&0.into(), &0.into()), "{report}");
+        assert!(report["longest_queue_ms"].as_f64() > Some(50.0), "{report}");
+    }
+
+    #[test]
+    fn time_that_the_device_lost_for_good_is_dropped_once() {
+        let (report, _) = simulate(20, |time| (time + if time > 5.0 { 0.06 } else { 0.0 }) * 60.0);
+        assert_eq!((&report["underruns"], &report["backlogs"]), (&0.into(), &1.into()), "{report}");
+        assert!(report["average_queue_ms"].as_f64() < Some(36.0), "{report}");
     }
 
     #[test]
