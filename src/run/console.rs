@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Instant;
 
 use sd8516_machine::{Stdin, Stream};
@@ -41,6 +42,8 @@ pub struct Console {
     captured_size: usize,
     unread: VecDeque<u8>,
     feed: Feed,
+    /// Counts as a signal once it is set.
+    pub stop: Option<Arc<AtomicBool>>,
 }
 
 impl Console {
@@ -56,6 +59,7 @@ impl Console {
             captured_size: 0,
             unread: unread.into(),
             feed: input,
+            stop: None,
         }
     }
 
@@ -82,6 +86,12 @@ impl Console {
     /// Makes `bytes` the next to be read.
     pub fn give_back(&mut self, bytes: Vec<u8>) {
         bytes.into_iter().rev().for_each(|byte| self.unread.push_front(byte));
+    }
+
+    /// Whether the run has been asked to stop, or its output has failed.
+    pub fn is_interrupted(&self) -> bool {
+        let is_asked = self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
+        is_asked || signals::status().is_some() || self.failure.is_some()
     }
 
     /// Why output was lost, if any was.
@@ -145,7 +155,8 @@ impl Console {
             match STDIN.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(PATIENCE) {
                 Ok(bytes) => self.unread = bytes.into(),
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) if signals::status().is_some() => {
+                Err(RecvTimeoutError::Timeout) if self.is_interrupted() => {
+                    self.give_back(buffer[..count].into());
                     return Stdin::Keyboard;
                 }
                 Err(RecvTimeoutError::Timeout) => {}

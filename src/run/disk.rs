@@ -189,6 +189,12 @@ impl Folder {
     }
 }
 
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.finish(false);
+    }
+}
+
 /// Where `name` is, if it is a file and no link to one.
 fn own_place(root: &Dir, name: &str) -> Option<PathBuf> {
     root.symlink_metadata(name).ok().filter(|found| found.is_file())?;

@@ -35,7 +35,7 @@ pub use input::{Control, Event};
 pub use options::{Hardware, Options, quantity};
 pub use program::Guest;
 pub use session::Session;
-use watch::Watcher;
+use watch::{Edition, Watcher};
 use window::Window;
 
 pub const CANNOT_RUN: u8 = 125;
@@ -128,8 +128,11 @@ fn run_each_build(mut options: Options, flags: sd8516_driver::Options) -> Result
     let mut watcher = Watcher::start(&options, flags)?;
     signals::listen()?;
     let mut window = None;
-    while let Some(guest) = watcher.next_guest() {
+    while let Some(Edition { guest, is_outdated }) = watcher.next_edition() {
         let mut session = Session::start(&options, guest)?;
+        if options.headless {
+            session.stop_when(is_outdated);
+        }
         play(&mut session, &mut window, Some(&mut watcher))?;
         let has_no_reader = matches!(session.end(), Some(sd8516_machine::End::OutputFailed(_)));
         if has_no_reader || window.is_some() && !watcher.has_news() {
@@ -145,22 +148,12 @@ fn run_each_build(mut options: Options, flags: sd8516_driver::Options) -> Result
 fn play(
     session: &mut Session,
     window: &mut Option<Window>,
-    mut watcher: Option<&mut Watcher>,
+    watcher: Option<&mut Watcher>,
 ) -> Result<()> {
-    let ran = (|| {
-        if session.options.headless {
-            while session.run_frame(false)? {
-                if watcher.as_mut().is_some_and(|watcher| watcher.has_news()) {
-                    session.stop_after_next_frame();
-                }
-            }
-            return Ok(());
-        }
-        let window = match window {
-            Some(window) => window,
-            None => window.insert(Window::open(session)?),
-        };
-        window.play(session, watcher)
-    })();
+    let ran = match window {
+        _ if session.options.headless => session.run_headless(),
+        Some(window) => window.play(session, watcher),
+        None => Window::open(session).and_then(|new| window.insert(new).play(session, watcher)),
+    };
     ran.and(session.finish())
 }

@@ -3,6 +3,7 @@
 //! A file is [`MAGIC`]; three little-endian 32-bit numbers, which are the version, the CRC-32 of all that
 //! follows it and the unpacked size; and [`Contents`] in postcard's encoding, packed as one LZ4 block.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -12,14 +13,13 @@ use sd8516_machine::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use super::input::Event;
-use super::input::script::{self, Script};
 use super::program::{self, Guest};
 use super::timeline::Progress;
 
 const MAGIC: &[u8] = b"sd8516 state\n";
 const VERSION: u32 = 1;
-/// Packed or not: room for all of memory, the longest music and days of input.
-const LARGEST: usize = 64 << 20;
+/// Packed or not: room for all of memory, the longest music and hours of input.
+const LARGEST: usize = 48 << 20;
 
 pub struct SavedState {
     pub owner: Owner,
@@ -45,8 +45,7 @@ struct Contents<'a> {
     in_frame: bool,
     typed: &'a [u8],
     launched: Option<&'a str>,
-    /// As an input file.
-    events: &'a [u8],
+    events: Cow<'a, [(u64, Event)]>,
     machine: &'a [u8],
 }
 
@@ -89,7 +88,7 @@ impl SavedState {
             in_frame: self.progress.in_frame,
             typed: &Vec::from(self.progress.typed.clone()),
             launched: self.launched.as_deref(),
-            events: script::text(self.events.iter().copied()).as_bytes(),
+            events: Cow::Borrowed(&self.events),
             machine: &self.machine.to_bytes(),
         })?;
         let file = wrap(&contents);
@@ -102,11 +101,12 @@ impl SavedState {
         let read = || {
             let Contents { owner, frames, in_frame, typed, launched, events, machine } =
                 postcard::from_bytes(&bytes)?;
-            let events =
-                Script::parse("", events.into()).ok().context("its input cannot be read")?.events;
+            let events = events.into_owned();
             let begun = frames.checked_add(in_frame.into()).filter(|&begun| begun < 1 << 62);
             let is_past = begun.is_some_and(|begun| events.iter().all(|event| event.0 < begun));
-            ensure!(is_past, "its input lies in its future");
+            let is_possible = events.is_sorted_by_key(|event| event.0)
+                && events.iter().all(|event| event.1.is_possible());
+            ensure!(is_past && is_possible, "its input cannot be as it says");
             let is_bundled = |name| program::bundled_names().iter().any(|known| known == name);
             ensure!(launched.is_none_or(is_bundled), "it names no bundled program");
             Ok(Self {

@@ -11,6 +11,8 @@ const SPACING: u64 = 30;
 const CYCLE_SPACING: u64 = 8_000_000;
 /// The machine runs at least this many times as long as its checkpoints take.
 const THRIFT: u32 = 20;
+/// With fewer, each step back would replay most of the run.
+const FEWEST_CHECKPOINTS: usize = 8;
 /// Keeps thinning quick.
 const MOST_CHECKPOINTS: usize = 512;
 
@@ -45,7 +47,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// `cap` is in bytes. It is passed only if the first checkpoint and the newest do not fit.
+    /// `cap` is in bytes. It is passed only if the fewest checkpoints do not fit.
     pub fn new(cap: usize, first: Checkpoint) -> Self {
         let size = first.machine.size_beyond(None);
         Self { cap, checkpoints: vec![(first, size)], rests_until: Instant::now() }
@@ -88,7 +90,9 @@ impl Timeline {
         self.checkpoints.insert(index, (checkpoint, 0));
         self.measure(index);
         self.measure(index + 1);
-        while self.size() + logged > self.cap || self.checkpoints.len() > MOST_CHECKPOINTS {
+        while self.checkpoints.len() > MOST_CHECKPOINTS
+            || self.checkpoints.len() > FEWEST_CHECKPOINTS && self.size() + logged > self.cap
+        {
             let Some(index) = self.least_useful(now) else { break };
             self.checkpoints.remove(index);
             self.measure(index);

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
@@ -19,9 +21,16 @@ const MOST_DELAY: Duration = Duration::from_millis(500);
 /// The compiler recurses, and this is what a main thread has.
 const STACK_SIZE: usize = 8 << 20;
 
+/// A program that has been built.
+pub struct Edition {
+    pub guest: Guest,
+    /// Set once there is a newer one.
+    pub is_outdated: Arc<AtomicBool>,
+}
+
 pub struct Watcher {
-    builds: Receiver<Result<Guest, String>>,
-    ready: Option<Guest>,
+    builds: Receiver<Result<Edition, String>>,
+    ready: Option<Edition>,
     /// The messages of the last build, if it failed.
     pub failure: Option<String>,
 }
@@ -32,7 +41,7 @@ impl Watcher {
         let is_file = |path: &PathBuf| path.is_file() || path.is_dir();
         ensure!(!options.files.is_empty(), "--watch needs files or a folder to watch");
         if let Some(path) = options.files.iter().find(|path| !is_file(path)) {
-            anyhow::bail!("cannot watch {}: it is not a file or a folder", path.display());
+            bail!("cannot watch {}: it is not a file or a folder", path.display());
         }
         let mut sources = Sources::new()?;
         sources.follow(&options.files);
@@ -52,7 +61,7 @@ impl Watcher {
     }
 
     /// Waits for the next program that builds. `None` if a signal comes first.
-    pub fn next_guest(&mut self) -> Option<Guest> {
+    pub fn next_edition(&mut self) -> Option<Edition> {
         while signals::status().is_none() {
             if self.has_news() {
                 return self.ready.take();
@@ -66,9 +75,9 @@ impl Watcher {
         None
     }
 
-    fn receive(&mut self, build: Result<Guest, String>) {
+    fn receive(&mut self, build: Result<Edition, String>) {
         match build {
-            Ok(guest) => (self.ready, self.failure) = (Some(guest), None),
+            Ok(edition) => (self.ready, self.failure) = (Some(edition), None),
             Err(messages) => self.failure = Some(messages),
         }
     }
@@ -78,10 +87,11 @@ fn keep_building(
     options: &Options,
     flags: &sd8516_driver::Options,
     mut sources: Sources,
-    builds: &Sender<Result<Guest, String>>,
+    builds: &Sender<Result<Edition, String>>,
 ) -> Option<()> {
     let mut last: Option<Result<_, String>> = None;
     let mut change = Change::Source;
+    let mut is_outdated = Arc::<AtomicBool>::default();
     loop {
         let Built { guest, messages, sources: read } = Guest::build(options, flags.clone());
         let guest = guest.map_err(|error| messages.clone() + &render(&error));
@@ -93,7 +103,11 @@ fn keep_building(
         let outcome = guest.as_ref().map(|guest| guest.program.clone()).map_err(String::clone);
         if change == Change::Source || last.as_ref() != Some(&outcome) {
             tell(outcome.as_ref().err().unwrap_or(&messages));
-            builds.send(guest).ok()?;
+            let edition = guest.map(|guest| {
+                std::mem::take(&mut is_outdated).store(true, Ordering::Relaxed);
+                Edition { guest, is_outdated: is_outdated.clone() }
+            });
+            builds.send(edition).ok()?;
         }
         change = sources.wait(outcome.is_err())?;
         last = Some(outcome);

@@ -3,21 +3,23 @@
 pub mod script;
 pub mod table;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::LazyLock;
 
 use sd8516_map::Kind;
+use serde::{Deserialize, Serialize};
 
 /// A key or button of the machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Control {
     Pad { pad: u8, button: u16 },
     Key(u8),
     Mouse(u8),
 }
 
-/// Something that happens between two frames.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Something that happens between two frames. Its layout is part of the save states' format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
     Press(Control),
     Release(Control),
@@ -49,6 +51,15 @@ pub static CONTROLS: LazyLock<Vec<(String, Control)>> = LazyLock::new(|| {
     controls.extend(printing.map(|key| (format!("key.{key}"), Control::Key(key as u8))));
     controls
 });
+
+impl Event {
+    /// One read from a state may name a key or button that the machine lacks.
+    pub fn is_possible(self) -> bool {
+        static KNOWN: LazyLock<BTreeSet<Control>> =
+            LazyLock::new(|| CONTROLS.iter().map(|named| named.1).collect());
+        !matches!(self, Event::Press(control) | Event::Release(control) if !KNOWN.contains(&control))
+    }
+}
 
 impl fmt::Display for Control {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

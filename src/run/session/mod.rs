@@ -7,6 +7,8 @@ mod saving;
 mod tests;
 
 use std::io::ErrorKind;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -50,8 +52,7 @@ pub struct Session {
     /// Whether any frame has begun.
     has_run: bool,
     has_reported: bool,
-    is_stopping: bool,
-    /// The run was stopping, a signal had come or output had failed when this frame began, so it is the last.
+    /// The run had been asked to stop, or output had failed, when this frame began, so it is the last.
     interrupted: bool,
     /// Whether pictures and sound are computed, from the next frame on, though no output needs them.
     pub draws: bool,
@@ -112,7 +113,6 @@ impl Session {
             history: None,
             has_run: false,
             has_reported: false,
-            is_stopping: false,
             interrupted: false,
             draws: false,
             audible: false,
@@ -174,9 +174,9 @@ impl Session {
         !self.progress.in_frame && self.is_over_after(self.frames())
     }
 
-    /// Makes the next frame the last, so that it is drawn if a screenshot is wanted.
-    pub fn stop_after_next_frame(&mut self) {
-        self.is_stopping = true;
+    /// Lets another thread stop the run as a signal would, even while the guest waits for standard input.
+    pub fn stop_when(&mut self, flag: Arc<AtomicBool>) {
+        self.outside.console.stop = Some(flag);
     }
 
     fn is_over_after(&self, frames: u64) -> bool {
@@ -275,9 +275,7 @@ impl Session {
     /// Decides what the frame is asked for, which the guest cannot tell, and where its console reads.
     fn prepare_frame(&mut self) {
         self.has_run = true;
-        self.interrupted = self.is_stopping
-            || signals::status().is_some()
-            || self.outside.console.failure().is_some();
+        self.interrupted = self.outside.console.is_interrupted();
         let Options { screenshot, gif, wav, save_state, frames, .. } = &self.options;
         // A script that types is the console's input, unless the run would then wait for ever.
         let scripted =

@@ -114,7 +114,7 @@ fn seeking_replays_exactly_and_repeats_no_write() {
     for engine in ENGINES {
         let mut straight = start(BUSY, |_| {});
         let mut trial = start(BUSY, |options| options.hardware.engine = engine);
-        trial.session.keep_history(300_000);
+        trial.session.keep_history(400_000);
         let mut visited = Vec::new();
         for step in 0..40 {
             let cycle = (step + 1) * 100_000 + random.u64(..50_000);
@@ -129,7 +129,7 @@ fn seeking_replays_exactly_and_repeats_no_write() {
             assert_eq!(session.machine.state_hash(), hash, "{engine:?} from {cycle} to {earlier}");
             session.run_to(cycle);
             // The journal grows a little between checkpoints.
-            assert!(session.history_size() < 305_000, "{}", session.history_size());
+            assert!(session.history_size() < 405_000, "{}", session.history_size());
             assert_eq!(session.earliest(), 0);
         }
         assert!(trial.session.outcome(70) == straight.session.outcome(70));
