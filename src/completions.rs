@@ -47,6 +47,7 @@ fn whole_command() -> Command {
         crate::new::command().name("new"),
         building(crate::test::command().name("test")),
         building(crate::bundle::command().name("bundle")),
+        building(crate::profile::command().name("profile")),
         tool("cc", "Compile C, assembly and LLVM IR into a program"),
         tool("as", "Assemble"),
         tool("ld", "Link"),

@@ -4,6 +4,7 @@ mod bundle;
 mod completions;
 mod new;
 mod objdump;
+mod profile;
 mod run;
 mod test;
 
@@ -24,6 +25,7 @@ Commands:
   run      build if needed, then run C, assembly, a linked program or a bundled game
   test     run self-checking programs and recorded input
   bundle   make one executable that opens straight into a game
+  profile  run, and show where the cycles and memory go
   cc       compile C, assembly and LLVM IR into a program
   as       assemble
   ld       link
@@ -72,6 +74,7 @@ fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
         "new" => new::main(arguments),
         "test" => test::main(arguments),
         "bundle" => bundle::main(arguments),
+        "profile" => profile::main(arguments),
         "objdump" => finish(objdump::main(arguments)),
         "completions" => finish(completions::main(arguments)),
         "help" if !arguments.is_empty() => {

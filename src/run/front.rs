@@ -1,7 +1,7 @@
 //! What the player sees of a session that a debugger drives: a window, or nothing if it is headless.
 
 use anyhow::Result;
-use sd8516_machine::Pause;
+use sd8516_machine::{Observer, Pause};
 
 use super::Session;
 use super::window::Window;
@@ -22,8 +22,17 @@ impl Front {
     /// [`Session::run`] in real time, with the player's input, the picture and the sound.
     pub fn run(&mut self, session: &mut Session, until: u64) -> Result<Pause> {
         match &mut self.0 {
-            Some(window) => window.run_for_debugger(session, until),
+            Some(window) => window.run_for_debugger(session, |session| session.run(until)),
             None => session.run(until),
+        }
+    }
+
+    /// The same for a whole frame, with [`Session::run_observed`].
+    pub fn run_observed(&mut self, session: &mut Session, observer: Observer) -> Result<Pause> {
+        let mut run = |session: &mut Session| session.run_observed(u64::MAX, observer);
+        match &mut self.0 {
+            Some(window) => window.run_for_debugger(session, run),
+            None => run(session),
         }
     }
 

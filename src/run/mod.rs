@@ -5,6 +5,7 @@
 mod capture;
 mod console;
 mod disk;
+mod finding;
 mod front;
 mod input;
 mod journal;
@@ -27,7 +28,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-pub use capture::write_png;
+pub use capture::{Draft, check_outputs, write_png};
 pub use console::{Feed, Streams};
 pub use front::Front;
 pub use input::script::Script;

@@ -21,7 +21,11 @@ impl Window {
         match *self {}
     }
 
-    pub fn run_for_debugger(&mut self, _: &mut Session, _: u64) -> Result<Pause> {
+    pub fn run_for_debugger(
+        &mut self,
+        _: &mut Session,
+        _: impl FnOnce(&mut Session) -> Result<Pause>,
+    ) -> Result<Pause> {
         match *self {}
     }
 

@@ -47,6 +47,11 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
     };
     let (inspector, registers) =
         (inspector(program), Registers { ip: address, ..registers(machine) });
+    let (aborted, memory) = (program.filter(|_| end == End::Abort), machine.memory().bytes());
+    if let Some(finding) = aborted.and_then(|program| sd8516_check::Finding::read(program, memory))
+    {
+        return super::finding::describe(&finding, &inspector, registers, memory);
+    }
     let mut text = format!("{cause}\n{}", inspector.backtrace(registers, machine.memory().bytes()));
     if let End::Fault(_) = end {
         let registers: Vec<_> =

@@ -4,11 +4,13 @@
 mod assembly;
 mod assets;
 mod c;
+mod check;
 mod files;
 mod flags;
 mod game;
 mod llvm;
 mod loops;
+mod profile;
 mod projects;
 mod run;
 mod states;

@@ -16,7 +16,7 @@ use super::Options;
 use super::input::{Event, script};
 use super::state_file::SavedState;
 use animation::Animation;
-use draft::Draft;
+pub use draft::Draft;
 
 /// A WAV file counts its bytes in 32 bits.
 const MOST_SAMPLES: u32 = OUTPUT_RATE * 12 * 3600;
@@ -62,14 +62,8 @@ pub struct Captures {
 impl Captures {
     /// A bad path is found now, rather than after the run.
     pub fn create(options: &Options, sources: &[PathBuf]) -> Result<Self> {
-        let Options { screenshot, stats, wav, gif, record, save_state, load_state, .. } = options;
-        let mut inputs: Vec<_> = sources.iter().chain(&options.input).collect();
-        // A run may carry a state on, but nothing else may replace it.
-        draft::check_targets(save_state.iter(), &inputs)?;
-        let is_carried_on = save_state.iter().zip(load_state).any(|(new, old)| same_file(new, old));
-        inputs.extend(load_state);
-        let outputs = [screenshot, stats, wav, gif, record].into_iter().flatten();
-        draft::check_targets(outputs.chain(save_state.iter().filter(|_| !is_carried_on)), &inputs)?;
+        check_outputs(options, sources, std::iter::empty())?;
+        let Options { screenshot, stats, wav, gif, record, save_state, .. } = options;
         let sample_format = hound::SampleFormat::Int;
         let format = hound::WavSpec {
             channels: 1,
@@ -121,6 +115,23 @@ impl Captures {
         ];
         results.into_iter().collect()
     }
+}
+
+/// Refuses any output of `options`, or among `more`, that cannot be written or would replace something that is needed.
+pub fn check_outputs<'a>(
+    options: &'a Options,
+    sources: &[PathBuf],
+    more: impl Iterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Options { screenshot, stats, wav, gif, record, save_state, load_state, .. } = options;
+    let mut inputs: Vec<_> = sources.iter().chain(&options.input).collect();
+    // A run may carry a state on, but nothing else may replace it.
+    draft::check_targets(save_state.iter(), &inputs)?;
+    let is_carried_on = save_state.iter().zip(load_state).any(|(new, old)| same_file(new, old));
+    inputs.extend(load_state);
+    let outputs = [screenshot, stats, wav, gif, record].into_iter().flatten().chain(more);
+    draft::check_targets(outputs.chain(save_state.iter().filter(|_| !is_carried_on)), &inputs)?;
+    Ok(())
 }
 
 pub fn write_png(file: impl std::io::Write, picture: &Picture) -> Result<()> {

@@ -158,7 +158,11 @@ impl Window {
     }
 
     /// See [`super::Front::run`]. The debugger does the pausing and the rewinding, so those keys do nothing.
-    pub fn run_for_debugger(&mut self, session: &mut Session, until: u64) -> Result<Pause> {
+    pub fn run_for_debugger(
+        &mut self,
+        session: &mut Session,
+        run: impl FnOnce(&mut Session) -> Result<Pause>,
+    ) -> Result<Pause> {
         (session.draws, session.audible) = (true, true);
         if session.is_between_frames() {
             if self.owed == 0 {
@@ -176,7 +180,7 @@ impl Window {
                 self.send_input(session);
             }
         }
-        let pause = session.run(until)?;
+        let pause = run(session)?;
         if pause == Pause::FrameEnd {
             if self.owed.is_multiple_of(self.speed()) {
                 self.sound(Some(&session.samples));

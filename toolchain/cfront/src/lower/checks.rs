@@ -158,7 +158,7 @@ impl<'a> Body<'_, 'a> {
         if op.is_shift() {
             let width = self.builder.constant(self.builder.ty(right), ty.ir().bits().into());
             let is_bad = self.builder.compare(Predicate::Uge, right, width);
-            let text = format!("bad shift: by {{}}, but '{name}' has {{}} bits");
+            let text = format!("bad shift: by {{}}, but {name} has {{}} bits");
             self.fail_if(is_bad, text, |_| [right, width]);
         } else if matches!(op, Op::Divide | Op::Remainder) {
             let is_zero = self.builder.compare(Predicate::Eq, right, zero);
@@ -171,8 +171,7 @@ impl<'a> Body<'_, 'a> {
                 if is_negation { "-({})".to_owned() } else { format!("{{}} {sign} {{}}") };
             let kind =
                 if op.is_shift() { "bad shift, with signed overflow" } else { "signed overflow" };
-            let text =
-                format!("{kind}: {operation} does not fit in '{name}', which has {bits} bits");
+            let text = format!("{kind}: {operation} does not fit in {name}, which has {bits} bits");
             self.fail_if(overflows, text, |_| [if is_negation { right } else { left }, right]);
         }
     }

@@ -1,0 +1,32 @@
+//! The report of a fault that `--check` has found.
+
+use sd8516_check::{Finding, History, is_internal};
+use sd8516_inspect::{Inspector, Registers};
+
+/// `registers` are those with which the checker stopped the run.
+pub fn describe(
+    finding: &Finding,
+    inspector: &Inspector,
+    registers: Registers,
+    memory: &[u8],
+) -> String {
+    let name_at = |address| inspector.function_at(address).map_or("", |function| &function.name);
+    let culprit =
+        inspector.frames(registers, memory).find(|frame| !is_internal(name_at(frame.address)));
+    let registers =
+        culprit.map_or(registers, |frame| Registers { ip: frame.address, ..frame.registers });
+    // These texts come from the program, and must not steer the terminal.
+    let line = |text: &str| text.replace(char::is_control, "?") + "\n";
+    let mut text =
+        format!("fault: {}{}", line(&finding.cause), inspector.backtrace(registers, memory));
+    text.extend(finding.place.as_deref().map(line));
+    for History { event, calls } in
+        finding.history.iter().filter(|history| !history.calls.is_empty())
+    {
+        let main = calls.iter().rposition(|&call| name_at(call) == "main");
+        let calls = calls.iter().copied().take(main.map_or(usize::MAX, |index| index + 1));
+        text +=
+            &format!("it was {event} {}", inspector.backtrace_of(calls).to_string().trim_start());
+    }
+    text
+}
