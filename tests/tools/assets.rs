@@ -11,7 +11,7 @@ const TEMPLATE: &str = r#"<template><tileset firstgid="7" source="set.tsx"/>
     <object type="bat" gid="8" width="2" height="2"><properties><property name="speed" type="float" value="1.5"/></properties></object>
     </template>"#;
 
-const MAP: &str = r#"<map width="3" height="1" tilewidth="2" tileheight="2"><tileset firstgid="1" source="set.tsx"/>
+const MAP: &str = r#"<map parallaxoriginx="2" width="3" height="1" tilewidth="2" tileheight="2"><tileset firstgid="1" source="set.tsx"/>
     <properties><property name="title">a &amp; b</property></properties>
     <imagelayer offsety="50" parallaxx="0.5" repeatx="1"><image source="../tiles.png" trans="ff00ff"/></imagelayer>
     <layer name="Ground"><data encoding="csv">1,2684354561,2</data></layer>

@@ -112,6 +112,12 @@ fn expectations_fail_until_they_are_accepted() {
 }
 
 #[test]
+fn the_bundled_games_pass_their_tests() {
+    let games = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/games");
+    Folder::with(&[]).output(&format!("sd8516 test -Wall '{games}'"));
+}
+
+#[test]
 fn a_bundle_runs_without_its_sources_and_takes_runs_options() {
     let source = r#"#include <stdio.h>
         #include <vc3.h>

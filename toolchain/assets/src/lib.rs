@@ -122,6 +122,7 @@ impl Converter<'_> {
                 }
             }
         }
+        maps.write(&mut self.output)?;
         self.palette.write(&mut self.output);
         Ok(())
     }

@@ -29,6 +29,7 @@ impl Converter<'_> {
             let offset = offsets.get(mistake.offset).or(offsets.last()).unwrap_or(&0);
             return Err(Error::at(&asset.path, *offset, explain(&text, &mistake)));
         }
+        text.truncate(text.trim_ascii_end().len());
         text.push(0);
         self.output.array("char", &asset.name, text)
     }

@@ -114,7 +114,7 @@ impl Palette {
             Source::Automatic(_) if !is_full => self.colours.len(),
             Source::Automatic(_) => {
                 return Err("and the pictures already use 240 colours of their own; \
-                            with a palette.png they can have 256"
+                            use fewer, or up to 256 with a palette.png"
                     .into());
             }
             Source::File(path) if is_background => {

@@ -59,9 +59,14 @@ static void draw_image_layer(const Layer *layer, int left, int top) {
             draw_image(image, 0, x + __camera_x, y + __camera_y, 0);
 }
 
+/* How far a layer has scrolled. Tiled measures parallax from the middle of the view. */
+static int scrolled(int camera, int parallax, int origin, int screen) {
+    return ((int32_t)camera * parallax + (int32_t)(origin - screen / 2) * (256 - parallax)) >> 8;
+}
+
 void draw_layer(const Layer *layer) {
-    int left = layer->x - ((int32_t)__camera_x * layer->parallax_x >> 8);
-    int top = layer->y - ((int32_t)__camera_y * layer->parallax_y >> 8);
+    int left = layer->x - scrolled(__camera_x, layer->parallax_x, layer->origin_x, screen_width());
+    int top = layer->y - scrolled(__camera_y, layer->parallax_y, layer->origin_y, screen_height());
     if (layer->map)
         draw_map(layer->map, left + __camera_x, top + __camera_y);
     else

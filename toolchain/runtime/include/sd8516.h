@@ -229,7 +229,7 @@ typedef struct {
 } Point;
 
 typedef struct {
-    int kind; /* OBJECT_ and its class, or 0 */
+    int kind; /* OBJECT_ and its class, or 0; less than OBJECT_KINDS */
     const char *name;
     int32_t id;
     int x, y; /* the top left corner, before any rotation */
@@ -247,6 +247,7 @@ typedef struct {
     const char *name;
     int x, y;
     int parallax_x, parallax_y; /* how far it moves with the camera, in 256ths */
+    int origin_x, origin_y;     /* with this at the screen's middle, parallax moves nothing */
     bool visible, repeats_x, repeats_y;
     const Property *properties;
 } Layer;

@@ -38,6 +38,13 @@ impl Shared {
         self.cuts.get(&identity(path)).copied()
     }
 
+    pub fn write(&self, output: &mut Output) -> Result<()> {
+        match self.object_kinds.len() {
+            0 => Ok(()),
+            count => output.constant("object_kinds", count + 1),
+        }
+    }
+
     fn tile_flag(&mut self, name: &str, tile: &Element, output: &mut Output) -> Result<u32> {
         let name = format!("tile_{}", identifier(name));
         if let Some(bit) = self.tile_flags.iter().position(|known| *known == name) {
@@ -68,16 +75,19 @@ impl Shared {
 struct Placing {
     offset: [f64; 2],
     parallax: [f64; 2],
+    /// Where the view's middle is when parallax moves nothing.
+    origin: [f64; 2],
     is_visible: bool,
 }
 
 impl Placing {
     fn changed_by(self, layer: &Element) -> Result<Self> {
         let number = |name, usual: f64| Ok(layer.optional(name)?.unwrap_or(usual));
-        let Self { offset: [x, y], parallax: [across, down], is_visible } = self;
+        let Self { offset: [x, y], parallax: [across, down], origin, is_visible } = self;
         Ok(Self {
             offset: [x + number("offsetx", 0.0)?, y + number("offsety", 0.0)?],
             parallax: [across * number("parallaxx", 1.0)?, down * number("parallaxy", 1.0)?],
+            origin,
             is_visible: is_visible && layer.flag("visible").unwrap_or(true),
         })
     }
@@ -119,6 +129,8 @@ impl Converter<'_> {
             return Err(map.error(format!("this map is {width}x{height}, and {limit}")));
         }
         let (grids, layers, objects, objects_size) = Default::default();
+        let origin_at = |name| Ok(map.optional(name)?.unwrap_or(0.0));
+        let origin = [origin_at("parallaxoriginx")?, origin_at("parallaxoriginy")?];
         let (converter, name) = (self, asset.name.as_str());
         let mut level = Level {
             converter,
@@ -132,8 +144,10 @@ impl Converter<'_> {
             objects,
             objects_size,
         };
-        level
-            .add_group(&map, Placing { offset: [0.0; 2], parallax: [1.0; 2], is_visible: true })?;
+        level.add_group(
+            &map,
+            Placing { offset: [0.0; 2], parallax: [1.0; 2], origin, is_visible: true },
+        )?;
         level.write(&map)
     }
 }
@@ -200,7 +214,9 @@ impl Level<'_, '_> {
             return Err(layer.error(format!("a map has at most {MOST_LAYERS} layers")));
         }
         let mut fields = vec![contents, c_string(layer.get("name").unwrap_or_default())];
-        for value in placing.offset.into_iter().chain(placing.parallax.map(|share| share * 256.0)) {
+        for value in
+            [placing.offset, placing.parallax.map(|share| share * 256.0), placing.origin].concat()
+        {
             fields.push(coordinate(value, layer)?.to_string());
         }
         let [repeats_x, repeats_y] =

@@ -15,6 +15,7 @@ use crate::{Converter, Result};
 
 /// A cell has 14 bits for its tile, and two for flips.
 const MOST_TILES: usize = 1 << 14;
+const MOST_TILESETS: usize = 256;
 const FLIP_X: u16 = 1 << 14;
 const FLIP_Y: u16 = 1 << 15;
 
@@ -43,6 +44,8 @@ pub(super) struct Tiles {
     pub firsts: FxHashMap<PathBuf, usize>,
     /// The PPU cannot rotate, so a tile that is rotated gets a transposed copy.
     transposed: FxHashMap<usize, usize>,
+    /// The bytes of all tiles and frames so far, with any that were replaced.
+    size: usize,
 }
 
 /// C expressions for the parts of a `Level`.
@@ -62,7 +65,10 @@ impl Tiles {
         }
         let (firsts, transposed) = Default::default();
         let empty = Tile { exists: true, ..Tile::default() };
-        let mut tiles = Self { width, height, tiles: vec![empty], firsts, transposed };
+        let mut tiles = Self { width, height, tiles: vec![empty], firsts, transposed, size: 0 };
+        if let Some(extra) = map.all("tileset").nth(MOST_TILESETS) {
+            return Err(extra.error(format!("a map has at most {MOST_TILESETS} tilesets")));
+        }
         let mut previous = 0;
         for reference in map.all("tileset") {
             let first = reference.required::<u32>("firstgid")? as usize;
@@ -133,13 +139,15 @@ impl Tiles {
             for frame in element.all("animation").flat_map(|animation| animation.all("frame")) {
                 let shown = first + frame.required::<u32>("tileid")? as usize;
                 tile.animation.push((shown, frame.required("duration")?));
+                self.size += tile.pixels.len();
+                converter.output.check_room(self.size)?;
             }
         }
         Ok(())
     }
 
     fn pixels(
-        &self,
+        &mut self,
         picture: &Picture,
         frame: Frame,
         converter: &mut Converter,
@@ -147,6 +155,8 @@ impl Tiles {
         if (frame.width, frame.height) != (self.width, self.height) {
             return Ok(Vec::new());
         }
+        self.size += self.width * self.height;
+        converter.output.check_room(self.size)?;
         converter.palette.pixels(picture, &[frame], u8::MAX, false)
     }
 
@@ -250,7 +260,6 @@ impl Tiles {
         if length == 0 || tile.pixels.is_empty() {
             return Ok(None);
         }
-        output.check_room(tile.animation.len() * tile.pixels.len())?;
         let (mut pixels, mut times) = (Vec::new(), Vec::new());
         for &(shown, time) in &tile.animation {
             let mut frame = self.get(shown).map(|shown| shown.pixels.clone()).unwrap_or_default();
