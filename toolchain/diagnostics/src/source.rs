@@ -41,7 +41,7 @@ pub struct Position {
     pub column: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     name: String,
     text: Cow<'static, [u8]>,
@@ -143,6 +143,21 @@ impl SourceMap {
             line_starts: OnceLock::new(),
         }));
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Takes over the files of `other`, as far as there is room, so that they can be found by name. Their spans change.
+    pub fn append(&mut self, other: SourceMap) {
+        let shift = self.next_start() - 1;
+        if other.next_start() as usize > self.room() {
+            return;
+        }
+        for file in other.files {
+            let SourceFile { name, text, included_from: from, .. } = Arc::unwrap_or_clone(file);
+            let from =
+                if from.is_none() { from } else { Span::new(from.start + shift, from.end + shift) };
+            self.add_included(name, text, from);
+        }
+        self.renumberings.extend(other.renumberings.into_iter().map(|(at, to)| (at + shift, to)));
     }
 
     /// The size of the largest file that can still be added.

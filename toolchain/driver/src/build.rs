@@ -12,7 +12,7 @@ use crate::input::{File, Input, Kind, Language};
 use crate::options::Flavour;
 use crate::preprocessed::{Origins, has_directives};
 use crate::program::carried;
-use crate::{Error, Options, Result, Runtime, files, float_formats};
+use crate::{Options, Result, Runtime, files, float_formats};
 use sd8516_cfront as cfront;
 use sd8516_cfront::MacroOption;
 use sd8516_opt as opt;
@@ -50,7 +50,7 @@ impl<'a> Build<'a> {
         }
     }
 
-    /// The warnings so far, ready to print. An [`Error`] takes them with it.
+    /// The warnings so far, ready to print. An [`crate::Error`] takes them with it.
     pub fn take_messages(&mut self) -> String {
         std::mem::take(&mut self.messages)
     }
@@ -70,22 +70,6 @@ impl<'a> Build<'a> {
     pub fn compile_text(&mut self, name: &str, text: impl Into<Vec<u8>>) -> Result<Object> {
         let file = Input::new(name.as_ref()).with_bytes(text.into())?;
         self.on_big_stack(|build| build.object(file))
-    }
-
-    pub(crate) fn on_big_stack<T: Send>(
-        &mut self,
-        work: impl FnOnce(&mut Self) -> Result<T> + Send,
-    ) -> Result<T> {
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(ir::bottom_up::STACK_BYTES)
-                .spawn_scoped(scope, || work(self));
-            let thread = thread
-                .map_err(|error| Error::new(format!("cannot start the compiler: {error}")))?;
-            thread.join().unwrap_or_else(|_| {
-                Err(Error::new("the compiler has a fault; please report it, with this input"))
-            })
-        })
     }
 
     pub(crate) fn read(&mut self, input: &Input) -> Result<File> {

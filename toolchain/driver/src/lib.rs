@@ -18,6 +18,7 @@ mod messages;
 mod options;
 mod preprocessed;
 mod program;
+mod threads;
 mod tool;
 
 pub use build::Build;

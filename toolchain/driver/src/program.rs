@@ -54,7 +54,27 @@ struct Parts {
     starts_by_hand: Option<bool>,
 }
 
+enum Part {
+    Ir(ir::Module),
+    Object(Module),
+    Archive(String, Vec<u8>),
+}
+
 impl Parts {
+    fn add(&mut self, part: Part) {
+        match part {
+            Part::Ir(module) => {
+                self.starts_by_hand.get_or_insert(false);
+                self.modules.push(module);
+            }
+            Part::Object(module) => {
+                self.starts_by_hand.get_or_insert(!module.object.compiled);
+                self.objects.push(module);
+            }
+            Part::Archive(name, bytes) => self.archives.push((name, bytes)),
+        }
+    }
+
     fn is_checked(&self) -> bool {
         let mut symbols = self.objects.iter().flat_map(|module| &module.object.symbols);
         self.modules.iter().any(sd8516_check::is_instrumented)
@@ -84,56 +104,45 @@ impl Build<'_> {
     }
 
     pub(crate) fn program_from(&mut self, inputs: &[Input]) -> Result<Program> {
-        let mut parts = Parts::default();
-        let mut failures = String::new();
         let (inputs, assets) = self.take_assets(inputs)?;
-        for input in &inputs {
-            let added = match self.read(input) {
-                Ok(file) if file.kind == Kind::Binary(FileKind::Program) && inputs.len() == 1 => {
-                    return Program::from_bytes(&file.bytes)
-                        .map_err(|error| in_file(&file.name, error));
-                }
-                file => file.and_then(|file| self.add_file(file, &mut parts)),
-            };
-            // Go on, so that one run reports the mistakes of all files.
-            if let Err(error) = added {
-                failures += &(self.take_messages() + &error.0);
+        let mut parts = Parts::default();
+        if let [input] = &inputs[..] {
+            let file = self.read(input)?;
+            if file.kind == Kind::Binary(FileKind::Program) {
+                return Program::from_bytes(&file.bytes)
+                    .map_err(|error| in_file(&file.name, error));
             }
-        }
-        if failures.is_empty() {
-            if let Some(assets) = assets {
-                self.add_file(
-                    Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?,
-                    &mut parts,
-                )?;
-                parts.objects.push(Module::new("the assets", assets.object));
-            }
-            self.link_parts(parts)
+            parts.add(self.part(file)?);
         } else {
-            Err(Error(failures + &self.take_messages()))
+            let prepare = |build: &mut Self, input: &Input| {
+                build.read(input).and_then(|file| build.part(file))
+            };
+            self.for_each_input(&inputs, prepare, |_, _, _, part| {
+                parts.add(part);
+                Ok(())
+            })?;
         }
+        if let Some(assets) = assets {
+            let records = Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?;
+            parts.add(self.part(records)?);
+            parts.objects.push(Module::new("the assets", assets.object));
+        }
+        self.link_parts(parts)
     }
 
-    fn add_file(&mut self, file: File, parts: &mut Parts) -> Result<()> {
+    fn part(&mut self, file: File) -> Result<Part> {
         let name = file.name.clone();
         let object = match file.kind {
-            Kind::Binary(FileKind::Archive) => {
-                parts.archives.push((name, file.bytes));
-                return Ok(());
-            }
+            Kind::Binary(FileKind::Archive) => return Ok(Part::Archive(name, file.bytes)),
             Kind::Source(Language::C | Language::Ir) if !self.options.separate_compilation => {
-                parts.modules.push(self.module(file)?);
-                parts.starts_by_hand.get_or_insert(false);
-                return Ok(());
+                return self.module(file).map(Part::Ir);
             }
             Kind::Source(_) => self.object(file)?,
             Kind::Binary(_) => {
                 Object::from_bytes(&file.bytes).map_err(|error| in_file(&name, error))?
             }
         };
-        parts.starts_by_hand.get_or_insert(!object.compiled);
-        parts.objects.push(Module::new(name, object));
-        Ok(())
+        Ok(Part::Object(Module::new(name, object)))
     }
 
     fn link_parts(&mut self, mut parts: Parts) -> Result<Program> {

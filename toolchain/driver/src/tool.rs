@@ -177,42 +177,27 @@ impl Build<'_> {
         Ok(())
     }
 
-    /// Goes on after a file fails, so that one run reports the mistakes of all.
     fn each(&mut self, outputs: &mut Outputs) -> Result<()> {
         let options = self.options;
-        let mut failures = String::new();
-        for input in &self.take_assets(&options.inputs)?.0 {
-            let first_read = self.dependencies.len();
+        let (inputs, _) = self.take_assets(&options.inputs)?;
+        self.for_each_input(&inputs, Self::translate, |build, input, first_read, bytes| {
             let path = options.output_for(input);
-            match self.translate(input) {
-                Err(error) => failures += &(self.take_messages() + &error.0),
-                Ok(_) if options.rules.only => {
-                    let rule = depend::rule(
-                        &options.rules,
-                        &renamed(input, "o"),
-                        &self.dependencies[first_read..],
-                    );
-                    add(outputs, options.rules.file.clone().unwrap_or(path), rule.into());
+            if options.rules.only {
+                let read = &build.dependencies[first_read..];
+                let rule = depend::rule(&options.rules, &renamed(input, "o"), read);
+                add(outputs, options.rules.file.clone().unwrap_or(path), rule.into());
+            } else if let Some(bytes) = bytes {
+                let is_named = options.stage != Stage::Preprocess && !files::is_standard(&path);
+                let target = if is_named { path.clone() } else { renamed(input, "o") };
+                build.add_rule(&target, first_read, outputs);
+                if is_named && outputs.iter().any(|output| output.0 == path) {
+                    let path = path.display();
+                    return Err(Error::new(format!("two inputs would both be written to {path}")));
                 }
-                Ok(None) => {}
-                Ok(Some(bytes)) => {
-                    let is_named = options.stage != Stage::Preprocess && !files::is_standard(&path);
-                    self.add_rule(
-                        &if is_named { path.clone() } else { renamed(input, "o") },
-                        first_read,
-                        outputs,
-                    );
-                    if is_named && outputs.iter().any(|output| output.0 == path) {
-                        return Err(Error::new(format!(
-                            "two inputs would both be written to {}",
-                            path.display()
-                        )));
-                    }
-                    add(outputs, path, bytes);
-                }
+                add(outputs, path, bytes);
             }
-        }
-        if failures.is_empty() { Ok(()) } else { Err(Error(failures + &self.take_messages())) }
+            Ok(())
+        })
     }
 
     /// One input, up to the last stage. `None` if that leaves nothing to write.

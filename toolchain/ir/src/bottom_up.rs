@@ -18,8 +18,11 @@ pub const STACK_BYTES: usize = 512 << 20;
 const VALUES_FOR_A_THREAD: usize = 1000;
 const MOST_THREADS: usize = 8;
 
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+pub fn most_threads() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    MOST_THREADS.min(*CORES)
+}
 
 /// The results that one job may see.
 pub struct Earlier<'a, T> {
@@ -84,7 +87,7 @@ pub fn map<'c, T: Send + Sync>(
     let worthwhile = functions.iter().map(|&id| size(id)).sum::<usize>() / VALUES_FOR_A_THREAD;
     let threads = match worthwhile.min(functions.len()) {
         0 | 1 => 1,
-        most => most.min(MOST_THREADS).min(*CORES),
+        most => most.min(most_threads()),
     };
     thread::scope(|scope| {
         let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);

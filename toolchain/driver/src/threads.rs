@@ -1,0 +1,64 @@
+//! Runs the stages on threads with room to recurse, and the files of one build side by side.
+
+use std::thread;
+
+use rayon::prelude::*;
+use sd8516_ir::bottom_up::{STACK_BYTES, most_threads};
+
+use crate::input::Input;
+use crate::{Build, Error, Result};
+
+fn cannot_start(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot start the compiler: {error}"))
+}
+
+impl<'a> Build<'a> {
+    pub(crate) fn on_big_stack<T: Send>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T> + Send,
+    ) -> Result<T> {
+        thread::scope(|scope| {
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, || work(self)).map_err(cannot_start)?;
+            thread.join().unwrap_or_else(|_| {
+                Err(Error::new("the compiler has a fault; please report it, with this input"))
+            })
+        })
+    }
+
+    /// Does `job` for each input, and hands the results to `accept` in order, each with the index of the first
+    /// dependency that it added. It goes on after a job fails, so that one run reports the mistakes of all files.
+    pub(crate) fn for_each_input<T: Send>(
+        &mut self,
+        inputs: &[Input],
+        job: impl Fn(&mut Self, &Input) -> Result<T> + Sync,
+        mut accept: impl FnMut(&mut Self, &Input, usize, T) -> Result<()>,
+    ) -> Result<()> {
+        let (options, runtime) = (self.options, self.runtime);
+        let apart = |input| {
+            let mut build = Build::new(options, runtime);
+            (job(&mut build, input), build)
+        };
+        let results: Vec<_> = if inputs.len() > 1 {
+            let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+            let pool = pool.num_threads(most_threads().min(inputs.len())).build();
+            pool.map_err(cannot_start)?
+                .install(|| inputs.par_iter().with_max_len(1).map(apart).collect())
+        } else {
+            inputs.iter().map(apart).collect()
+        };
+        let mut failures = String::new();
+        for (input, (result, build)) in inputs.iter().zip(results) {
+            let first_dependency = self.dependencies.len();
+            self.map.append(build.map);
+            self.messages += &build.messages;
+            self.listing += &build.listing;
+            self.dependencies.extend(build.dependencies);
+            match result {
+                Ok(result) => accept(self, input, first_dependency, result)?,
+                Err(error) => failures += &(self.take_messages() + &error.0),
+            }
+        }
+        if failures.is_empty() { Ok(()) } else { Err(Error(failures + &self.take_messages())) }
+    }
+}
