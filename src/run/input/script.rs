@@ -35,7 +35,7 @@ const ACTIONS: [(&str, Action); 7] = [
 #[derive(Debug, Default)]
 pub struct Script {
     /// In order.
-    events: Vec<(u64, Event)>,
+    pub events: Vec<(u64, Event)>,
     /// Whether any event types a character.
     pub types: bool,
 }
