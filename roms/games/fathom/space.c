@@ -4,7 +4,7 @@
 /* The library's 256 angles are five pixels apart on the screen, so this goes between them. */
 static int fine_sine(Angle angle, int length) {
     int below = sine(angle >> 8, length), above = sine((angle >> 8) + 1, length);
-    return below + (above - below) * (int)(angle & 255) / 256;
+    return below + (long)(above - below) * (angle & 255) / 256;
 }
 
 Vector vector_at(Angle angle, int length) {
