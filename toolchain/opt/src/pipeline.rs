@@ -70,6 +70,7 @@ pub const IMPROVE: &[Step] = &[
     PRUNE,
     LIBRARY,
     GLOBALS,
+    Module("structs", program::structs::run),
     ARGUMENTS,
     Revisit(OPTIMISE),
     Module("tables", program::tables::run),

@@ -74,16 +74,17 @@ pub fn run(module: &mut Module, _: &Options, untidy: &mut Untidy) -> bool {
     true
 }
 
+pub(super) fn may_change_signature(function: &Function) -> bool {
+    let special = Attributes::NAKED | Attributes::INTERRUPT | Attributes::RETURNS_TWICE;
+    function.signature.variadic.is_none() && !function.attributes.intersects(special)
+}
+
 fn plan(module: &Module) -> Table<SymbolId, Option<Plan>> {
     let graph = CallGraph::new(module);
     let mut plans: Table<SymbolId, Option<Plan>> = Table::filled(module.symbols.len(), None);
     for (id, function) in module.bodies().filter(|&(id, _)| !graph.is_exposed[id]) {
         let signature = &function.signature;
-        if signature.variadic.is_none()
-            && !function
-                .attributes
-                .intersects(Attributes::NAKED | Attributes::INTERRUPT | Attributes::RETURNS_TWICE)
-        {
+        if may_change_signature(function) {
             plans[id] = Some(Plan {
                 arguments: vec![Argument::Undefined; signature.params.len()],
                 drops_result: signature.result != Type::Void,

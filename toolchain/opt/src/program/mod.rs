@@ -9,6 +9,7 @@ pub mod inline;
 pub mod library;
 pub mod merge;
 pub mod prune;
+pub mod structs;
 pub mod tables;
 
 use std::hash::BuildHasher;

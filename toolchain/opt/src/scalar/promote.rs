@@ -339,7 +339,7 @@ impl Survey {
 }
 
 /// Cuts `len` bytes into integers: at each of `cuts`, and wherever else is needed.
-fn pieces(cuts: u64, len: u32) -> impl Iterator<Item = (u32, Type)> {
+pub fn pieces(cuts: u64, len: u32) -> impl Iterator<Item = (u32, Type)> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let room = len
