@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use sd8516_isa::PpuOp;
-use sd8516_machine::{Input, Mode, Picture};
+use sd8516_machine::{Input, Mode, Pause, Picture, Snapshot};
 use sd8516_map::{self as map, Kind};
 
 use crate::bench::{Bench, ENGINES, assemble};
@@ -77,5 +77,32 @@ fn neither_the_engine_nor_the_outputs_change_a_run() {
             (end, bench.machine.state_hash(), bench.host.streams.stdout, picture)
         };
         assert!(run(ENGINES[0], true) == run(ENGINES[1], false), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_machine_that_is_stored_and_revived_all_the_time_runs_the_same() {
+    let seeds = std::env::var("SD8516_SEEDS").map_or(8, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let mut random = Rng::with_seed(seed);
+        let program = assemble("random.sda", &program(&mut random));
+        let mut run = |is_revived: bool| {
+            let mut bench = Bench::new(ENGINES[0], Some(&program)).with_stdin("line\nrest");
+            let (mut pictures, mut samples) = (Vec::new(), Vec::new());
+            bench.machine.start_sound();
+            while pictures.len() < FRAMES && bench.machine.end().is_none() {
+                let until = bench.machine.cpu().cycles + random.u64(1..100_000);
+                if bench.machine.run(&mut bench.host, true, until) == Pause::FrameEnd {
+                    pictures.push(bench.machine.picture().clone());
+                    bench.machine.take_samples(&mut samples);
+                } else if is_revived {
+                    let bytes = bench.machine.snapshot_with_picture().to_bytes();
+                    bench.machine = Bench::new(ENGINES[0], None).machine;
+                    bench.machine.restore(&Snapshot::from_bytes(&bytes).unwrap());
+                }
+            }
+            (bench.machine.state_hash(), bench.host.streams.stdout, pictures, samples)
+        };
+        assert!(run(false) == run(true), "seed {seed}");
     }
 }
