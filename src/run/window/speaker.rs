@@ -244,9 +244,14 @@ fn build_stream<T: SizedSample + FromSample<f32>>(
             playout.fill(output, channels, rate);
         }
     };
-    device
-        .build_output_stream(config, fill, move |error| _ = complain.send(error.kind()), None)
-        .ok()
+    let on_error = move |error: cpal::Error| {
+        _ = complain.send(error.kind());
+        // cpal tries again at once, which would spin for as long as the fault lasted.
+        if error.kind() != ErrorKind::Xrun {
+            std::thread::sleep(Duration::from_secs(1) / CALLBACK_RATE);
+        }
+    };
+    device.build_output_stream(config, fill, on_error, None).ok()
 }
 
 #[cfg(test)]
