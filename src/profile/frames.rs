@@ -16,7 +16,7 @@ pub struct Frame {
 
 /// Frames up to the first in which the program waited: one step of a game, however long it took.
 pub struct Stretch {
-    /// Counted from 0.
+    /// Counted from 1.
     pub frames: RangeInclusive<usize>,
     pub busy: u64,
     /// Of one frame.
@@ -81,7 +81,7 @@ impl Frames {
         let stacks: Vec<_> = self.touched.drain(..).map(cycles).collect();
         stacks.iter().for_each(|&(node, cycles)| self.totals[node as usize] += cycles);
         let stretch = Stretch {
-            frames: std::mem::replace(&mut self.stretch_start, self.all.len())..=self.all.len() - 1,
+            frames: std::mem::replace(&mut self.stretch_start, self.all.len()) + 1..=self.all.len(),
             busy: stacks.iter().map(|&(_, cycles)| cycles).sum(),
             budget: last.budget,
             stacks,

@@ -75,8 +75,7 @@ fn profile(mut arguments: Vec<OsString>) -> Result<u8> {
     let guest = Guest::find(&command.options, flags)?;
     let outputs = [&command.flame, &command.json, &command.trace].into_iter().flatten();
     run::check_outputs(&command.options, &guest.sources, outputs.chain([&command.report]))?;
-    let mut session = Session::start(&command.options, guest)?;
-    let mut front = Front::open(&session)?;
+    let (mut session, mut front) = start(&command.options, guest)?;
     signals::listen()?;
 
     let inspector = run::report::inspector(session.program().as_ref());
@@ -85,23 +84,37 @@ fn profile(mut arguments: Vec<OsString>) -> Result<u8> {
         command.trace.as_deref().map(Draft::create).transpose()?.map(|(draft, file)| {
             (draft, Trace::new(&inspector, file, command.trace_from, session.machine.cpu()))
         });
-    let first_instruction = session.machine.cpu().instructions;
     let ran = record(&mut session, &mut front, &mut recorder, &mut trace);
     ran.and(session.finish())?;
     drop(front);
     tell(&session.report());
 
-    let summary = Summary::new(&recorder, session.machine.cpu().instructions - first_instruction);
+    let summary = Summary::new(&recorder);
     let results = [
         trace.map_or(Ok(()), |(draft, _)| draft.commit()),
         save(command.json.as_deref(), || Ok((serde_json::to_string(&summary)? + "\n").into())),
         save(command.flame.as_deref(), || flame_graph(&summary, &session.guest.name)),
         save(Some(&command.report), || {
-            Ok(Report { summary: &summary, rows: command.top }.to_string().into())
+            Ok(Report { summary: &summary, rows: command.top, sources: &session.guest.sources }
+                .to_string()
+                .into())
         }),
     ];
     results.into_iter().collect::<Result<()>>()?;
     session.status()
+}
+
+/// Where no window can be opened, a profile is still worth having.
+fn start(options: &Options, guest: Guest) -> Result<(Session, Front)> {
+    let session = Session::start(options, guest.clone())?;
+    match Front::open(&session) {
+        Ok(front) => Ok((session, front)),
+        Err(error) if !options.headless => {
+            tell(&printable(&format!("warning: {error:#}\nprofiling without a window\n")));
+            start(&Options { headless: true, ..options.clone() }, guest)
+        }
+        Err(error) => Err(error),
+    }
 }
 
 fn record(

@@ -50,6 +50,7 @@ pub struct Recorder<'a> {
     pub inspector: &'a Inspector,
     pub tree: Tree,
     pub sites: Vec<Site>,
+    pub instructions: u64,
     pub frames: Frames,
     pub stack: Stack,
     pub heap: Heap,
@@ -75,6 +76,7 @@ impl<'a> Recorder<'a> {
             inspector,
             tree: Tree::new(),
             sites,
+            instructions: 0,
             frames,
             stack: Stack::new(machine.cpu()),
             heap,
@@ -130,6 +132,7 @@ impl<'a> Recorder<'a> {
             self.move_to(nest);
         }
         self.pending += cycles;
+        self.instructions += 1;
         self.last_node = self.current.node;
         self.stack.observe(op, cpu, self.current.node);
         match op {
@@ -218,15 +221,16 @@ impl<'a> Recorder<'a> {
         let (functions, call) = (&self.nests[nest as usize], &mut self.current);
         let function = functions[0];
         if call.running.replace(function) != Some(function) {
+            let is_outermost = self.callers.is_empty();
             match call.called {
                 // Code that nothing called has nothing to return to, so it leaves no trail.
-                _ if self.callers.is_empty() => {}
+                _ if is_outermost => {}
                 Some((called, base)) if called == function => call.base = base,
                 // A tail call still counts towards its caller.
                 Some(_) => call.base = call.node,
                 None => call.called = Some((function, call.base)),
             }
-            self.tree.functions[function as usize].calls += 1;
+            self.tree.functions[function as usize].calls += u64::from(!is_outermost);
             self.heap.enter(function, self.callers.len());
         }
         call.nest = nest;

@@ -1,19 +1,25 @@
 //! The profile as text.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use indicatif::HumanCount as Count;
+use rustc_hash::FxHashMap;
 use sd8516_diagnostics::printable;
 
+use super::frames::Frame;
 use super::summary::{Place, Summary};
 
 /// How many functions are named for each of the worst frames.
 const CULPRITS: usize = 4;
+const QUOTED_COLUMNS: usize = 60;
 
 pub struct Report<'a> {
     pub summary: &'a Summary<'a>,
     /// The most rows in a table.
     pub rows: usize,
+    /// The files that lines may be quoted from.
+    pub sources: &'a [PathBuf],
 }
 
 fn percent(part: u64, whole: u64) -> String {
@@ -83,16 +89,30 @@ impl Report<'_> {
     }
 
     fn lines(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut texts = FxHashMap::default();
         let rows = self.summary.lines.iter().take(self.rows).map(|line| {
+            let Place { file, line: number } = line.place;
+            let text = texts.entry(file).or_insert_with(|| self.source_text(file));
+            let text = text.get((number as usize).wrapping_sub(1)).cloned().unwrap_or_default();
             let share = percent(line.cycles, self.summary.cycles);
             [
                 Count(line.cycles).to_string(),
                 share,
                 line.place.to_string(),
                 line.function.to_owned(),
+                text,
             ]
         });
-        table(f, 2, ["cycles", "", "line", "function"], rows)
+        table(f, 2, ["cycles", "", "line", "function", ""], rows)
+    }
+
+    /// The start of each line of a file, if the program has just been built from it.
+    fn source_text(&self, file: &str) -> Vec<String> {
+        let path = self.sources.iter().find(|path| path.as_os_str() == file && path.is_file());
+        let bytes = path.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        let start =
+            |line: &str| line.trim().replace('\t', " ").chars().take(QUOTED_COLUMNS).collect();
+        String::from_utf8_lossy(&bytes).lines().map(start).collect()
     }
 
     fn frames(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -100,7 +120,7 @@ impl Report<'_> {
         let Some(last) = frames.last() else { return Ok(()) };
         let budget = frames.iter().map(|frame| frame.budget).sum();
         // The last frame may have been cut short by the program's end.
-        let is_overrun = |frame: &&super::frames::Frame| {
+        let is_overrun = |frame: &&Frame| {
             frame.waiting == 0 && !(std::ptr::eq(*frame, last) && frame.busy < frame.budget)
         };
         writeln!(

@@ -107,7 +107,7 @@ fn shares(tree: &Tree, stacks: impl Iterator<Item = (NodeId, u64)>) -> Vec<(usiz
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(recorder: &'a Recorder, instructions: u64) -> Self {
+    pub fn new(recorder: &'a Recorder) -> Self {
         let Recorder { tree, frames, stack, heap, .. } = recorder;
         let stacks = || (0..).zip(frames.totals.iter().copied()).filter(|&(_, cycles)| cycles > 0);
         let functions =
@@ -136,7 +136,7 @@ impl<'a> Summary<'a> {
         Self {
             version: VERSION,
             cycles: frames.totals.iter().sum(),
-            instructions,
+            instructions: recorder.instructions,
             waiting: frames.all.iter().map(|frame| frame.waiting).sum(),
             functions: functions.collect(),
             lines: lines(recorder),

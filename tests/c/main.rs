@@ -1,4 +1,4 @@
-//! Runs each C file of this folder at every optimisation level. A file checks itself, and exits with 0.
+//! Runs each C file of this folder at every optimisation level, and with `--check`. A file checks itself, and exits with 0.
 //!
 //! A first line `// flags: …` adds to the command line.
 
@@ -6,7 +6,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::Path;
 use std::process::Command;
 
-const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
+const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-Os", "--check"];
 
 fn main() -> std::io::Result<()> {
     let mut trials = Vec::new();

@@ -82,3 +82,18 @@ fn mixes_checked_and_unchecked_objects() {
         "{messages}"
     );
 }
+
+#[test]
+fn a_game_shows_the_same_pictures_at_full_speed() {
+    let test = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/games/embertail/tests/drowning.input");
+    let Outcome { status, output, messages } =
+        Folder::with(&[]).shell(&format!("sd8516 test --check '{test}'"));
+    assert_eq!(status, Some(0), "{output}{messages}");
+}
+
+#[test]
+fn says_when_nothing_can_be_checked() {
+    let messages =
+        Folder::with(&[("a.sda", "HALT")]).shell("sd8516 run --headless --check a.sda").messages;
+    assert!(messages.starts_with("warning: --check has no effect"), "{messages}");
+}

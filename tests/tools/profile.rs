@@ -133,8 +133,8 @@ fn follows_every_way_in_and_out_of_a_function() {
 fn finds_the_worst_frame_and_the_high_water_marks() {
     let profile = profile_busy(&Folder::with(&[("busy.c", BUSY)]), "");
     let worst = &profile["worst_frames"][0];
-    assert_eq!((&worst["first"], &worst["functions"][0]["name"]), (&3.into(), &"spin".into()));
-    assert!(worst["last"].as_u64() > Some(3) && worst["busy"].as_u64() > worst["budget"].as_u64());
+    assert_eq!((&worst["first"], &worst["functions"][0]["name"]), (&4.into(), &"spin".into()));
+    assert!(worst["last"].as_u64() > Some(4) && worst["busy"].as_u64() > worst["budget"].as_u64());
     let (stack, heap) = (&profile["stack"], &profile["heap"]);
     assert!((1040..1200).contains(&stack["peak_bytes"].as_u64().unwrap()), "{stack}");
     assert_eq!(stack["deepest"].as_array().unwrap().last().unwrap(), "deep");
@@ -160,6 +160,7 @@ fn counts_and_traces_assembly_exactly() {
     // ADD takes 2 cycles, and RET 5.
     assert_eq!(["self", "calls"].map(|field| function(&profile, "work", field)), [70, 10]);
     assert!(report.contains(&format!("Total: {} cycles", profile["cycles"])), "{report}");
+    assert!(report.contains("CALL work"), "{report}");
     let [trace, flame] =
         ["t.txt", "f.svg"].map(|name| String::from_utf8(folder.read(name)).unwrap());
     assert_eq!(Some(trace.lines().count() as u64), profile["instructions"].as_u64());

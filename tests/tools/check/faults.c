@@ -73,6 +73,7 @@ int main(int count, char **arguments)
     CASE return peek(local, -1); // 1 byte before the start of the 8-byte local variable 'local'
     CASE return peek(letters, 8); // out-of-bounds global read | just past the end of the 8-byte global variable 'letters'
     CASE return peek(letters, -1); // 1 byte before the start of the 8-byte global variable 'letters'
+    CASE return peek((char *)neighbour, 2500); // 500 bytes past the end of the 2000-byte global variable 'neighbour'
     CASE { static char own[3]; return peek(own, 3); } // static variable 'own'
     CASE return peek("abc", 4); // 4-byte string literal
     CASE return peek((char *)0xDEADBEEF, 0); // belongs to no object

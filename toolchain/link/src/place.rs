@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use sd8516_map::{HIGH_MEMORY, KERNAL_STACK};
-use sd8516_object::{CHECK_SYMBOL, CHECKED_MARGIN, NEAR_END, NEAR_MARGIN, SectionKind};
+use sd8516_object::{CHECK_SYMBOL, NEAR_END, NEAR_MARGIN, SectionKind, checked_margin};
 
 use crate::Error;
 use crate::collect::Live;
@@ -151,15 +151,20 @@ impl Linker {
     }
 
     fn blocks(&self, live: &[Live]) -> Vec<Block> {
-        let margin = if self.is_checked() { CHECKED_MARGIN } else { 0 };
+        let is_checked = self.is_checked();
         let block = |members: Vec<Live>| {
             let sections = || members.iter().map(|live| self.section(live.id));
             let kind = sections().map(|section| section.kind).max().unwrap_or_default();
+            let size = sections().fold(0u32, |size, section| size.saturating_add(section.size));
             Block {
                 kind,
-                margin: if kind == SectionKind::Code { 0 } else { margin },
+                margin: if is_checked && kind != SectionKind::Code {
+                    checked_margin(size)
+                } else {
+                    0
+                },
                 near: members.iter().any(|live| live.near),
-                size: sections().fold(0, |size, section| size.saturating_add(section.size)),
+                size,
                 align: sections().map(|section| section.align).max().unwrap_or(1),
                 members: members.iter().map(|live| live.id).collect(),
             }
@@ -189,7 +194,13 @@ impl Linker {
         // Gaps only shrink, so a search resumes where that for the last block of its shape ended.
         let mut first_hopeful = FxHashMap::default();
         for block in blocks {
-            let shape = (block.size, block.align, block.near, block.kind >= SectionKind::Data);
+            let shape = (
+                block.size,
+                block.margin,
+                block.align,
+                block.near,
+                block.kind >= SectionKind::Data,
+            );
             let index = first_hopeful.entry(shape).or_insert(0);
             let offer = |gap: &Gap| gap.offer(block, !bare);
             *index += gaps[*index..].iter().take_while(|gap| offer(gap).1 > 0).count();
@@ -197,8 +208,10 @@ impl Linker {
                 Some(gap) => {
                     let (start, _) = offer(gap);
                     if block.size > 0 {
-                        (gap.free.start, gap.writable) =
-                            (start + block.size, Some(block.kind >= SectionKind::Data));
+                        (gap.free.start, gap.writable) = (
+                            start + block.size + block.margin,
+                            Some(block.kind >= SectionKind::Data),
+                        );
                     }
                     start
                 }

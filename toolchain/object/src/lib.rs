@@ -19,7 +19,7 @@ pub use frames::{FrameRule, FrameTable, ReturnAddress};
 pub use memory::MemoryPlan;
 pub use program::{Program, Segment};
 pub use relocation::{Part, Relocation, store};
-pub use shadow::{CHECK_SYMBOL, CHECKED_MARGIN, SHADOW_FORBIDDEN, SHADOW_START};
+pub use shadow::{CHECK_SYMBOL, SHADOW_FORBIDDEN, SHADOW_START, checked_margin};
 
 use std::fmt;
 

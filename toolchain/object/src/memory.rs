@@ -94,8 +94,9 @@ impl Program {
         };
         if let Some(last) = self.segments().last().filter(|last| last.address + last.size > ram) {
             let end = last.address + last.size;
+            let limit = if growth == 1 { "" } else { " that --check leaves" };
             return Err(Error(format!(
-                "the program ends at ${end:06X}, which is {} bytes past the {} KiB of RAM",
+                "the program ends at ${end:06X}, which is {} bytes past the {} KiB of RAM{limit}",
                 end - ram,
                 ram >> 10
             )));

@@ -13,8 +13,10 @@ pub const SHADOW_START: u32 = ADDRESS_SPACE / 2;
 /// The shadow of a byte that no object owns.
 pub const SHADOW_FORBIDDEN: u8 = 0xA8;
 
-/// The unused bytes on each side of a checked program's variables.
-pub const CHECKED_MARGIN: u32 = 32;
+/// The unused bytes on each side of a checked program's variable. A larger one is indexed in longer strides.
+pub fn checked_margin(size: u32) -> u32 {
+    size.saturating_mul(4).clamp(32, 1024)
+}
 
 impl Program {
     pub fn is_checked(&self) -> bool {
@@ -31,10 +33,8 @@ impl Program {
         };
         let margins =
             spans().filter(|&(_, kind)| kind != SectionKind::Code).flat_map(|(span, _)| {
-                [
-                    span.start.saturating_sub(CHECKED_MARGIN)..span.start,
-                    span.end..span.end + CHECKED_MARGIN,
-                ]
+                let margin = checked_margin(span.len() as u32);
+                [span.start.saturating_sub(margin)..span.start, span.end..span.end + margin]
             });
         let forbidden = margins.chain(std::iter::once(0..NEAR_MARGIN));
         let fills = forbidden.map(|span| (span, SHADOW_FORBIDDEN));
