@@ -14,7 +14,7 @@ use super::trial::Outcome;
 use crate::run::write_png;
 
 /// Beside the tests. It holds the evidence of those that failed.
-const FAILURES_FOLDER: &str = "failures";
+pub const FAILURES_FOLDER: &str = "failures";
 /// No mode's picture is this wide or high.
 const MOST_ACROSS: u32 = 1024;
 const HIGHLIGHT: u32 = 0xFF_00FF;

@@ -18,10 +18,14 @@ pub fn cases(path: &Path) -> Result<Vec<Case>> {
     let has_tests = path.join(TESTS_FOLDER).is_dir();
     if (is_project || has_tests) && !Folder::read(path)?.sources.is_empty() {
         let whole = Case { path: path.to_owned(), files: vec![path.to_owned()], input: None };
-        return if has_tests { cases(&path.join(TESTS_FOLDER)) } else { Ok(vec![whole]) };
+        return if has_tests { cases_in(&path.join(TESTS_FOLDER)) } else { Ok(vec![whole]) };
     }
+    cases_in(path)
+}
+
+fn cases_in(folder: &Path) -> Result<Vec<Case>> {
     let mut found = Vec::new();
-    for entry in Folder::entries(path)? {
+    for entry in Folder::entries(folder)? {
         let is_own_input = is_input(&entry) && source_beside(&entry).is_none();
         if entry.is_dir() && !entry.is_symlink() || Folder::is_source(&entry) || is_own_input {
             found.extend(cases(&entry)?);

@@ -78,6 +78,10 @@ fn test(given: Vec<OsString>) -> Result<u8> {
     signals::listen()?;
     let jobs = command.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let mut outcomes = run_all(&cases, &Runner::new(&command, given), jobs)?;
+    for case in &cases {
+        // It goes only if it is empty.
+        _ = std::fs::remove_dir(case.path.with_file_name(expectation::FAILURES_FOLDER));
+    }
     if let Some(status) = signals::status() {
         return Ok(status);
     }

@@ -43,4 +43,6 @@ int main(void) {
     assert(map_get(&mine, -1, 0) == 0);
     draw_map_row(&mine, -1, 20, 9, FIXED(-4), 0, FIXED(1), FIXED(1));
     assert(read_pixel(0, 20) == BLUE && read_pixel(6, 20) == BLUE && read_pixel(8, 20) == PAPER);
+    draw_map_row(&cave_tmx_ground, 0, 30, 3, FIXED(3.5), 0, FIXED(-1), 0);
+    assert(read_pixel(0, 30) == RED && read_pixel(1, 30) == PAPER && read_pixel(2, 30) == BLUE);
 }

@@ -36,13 +36,14 @@ fn a_level_is_drawn_as_tiled_shows_it() {
         ("game/assets/maps/set.tsx", TILESET),
         ("game/assets/maps/bat.tx", TEMPLATE),
         ("game/theme.mml", "CDE // beside the sources, and named by them"),
-        ("game/screenshot.png", "beside the sources, and not named"),
+        ("game/s.png", "beside the sources, and not named"),
     ]);
     add_tiles(&folder, "game/assets/tiles.png");
     folder.output(
         "sd8516 run --headless game -Wall -Wextra; sd8516 run --headless game -O0
         cd game; sd8516 cc -c src/main.c assets theme.mml -o main.o
-        sd8516 ld main.o assets theme.mml -o linked; sd8516 run --headless linked",
+        sd8516 ld main.o assets theme.mml -o linked; sd8516 run --headless linked
+        sd8516 cc -### src/main.c assets theme.mml 2>&1 | sh; sd8516 run --headless a.out",
     );
 }
 

@@ -20,6 +20,9 @@ fn a_new_project_passes_its_tests_and_is_never_overwritten() {
     for name in ["'jeu é'", "used", "used/notes"] {
         folder.refuses(&format!("sd8516 new {name}"), &["is in use"]);
     }
+    let linked =
+        "cd 'jeu é'; ln -sf ../../used/notes .sd8516/stdio.h; sd8516 cc .; cat ../used/notes";
+    assert_eq!(folder.output(linked), "mine");
     folder.refuses("sd8516 new --editor 'jeu é'", &[".clangd is already there"]);
     assert_eq!(
         folder.output("sd8516 new --editor old; cat old/main.c; test -f old/.sd8516/stdio.h"),
@@ -58,7 +61,8 @@ fn programs_pass_by_their_status_and_output() {
         ),
         ("all/echo.stdin", "a"),
         ("all/echo.out", "\u{FEFF}a\r\nb"),
-        ("all/more/bare.sda", "RET"),
+        ("all/more/main.c", "int f(void); int main(void) { return f(); }"),
+        ("all/more/other.c", "int f(void) { return 0; }"),
         ("bad/asserts.c", "#include <assert.h>\nint main(void) { assert(!\"\\33[2J\"); }"),
         ("bad/broken.c", "int main(void) { return x; }"),
         ("bad/endless.c", "/* test: --max-cycles 1M */\nint main(void) { for (;;); }"),
@@ -104,7 +108,7 @@ fn expectations_fail_until_they_are_accepted() {
             .collect::<Vec<_>>()
     };
     assert_eq!(["expected", "actual", "difference"].map(lit), [vec![4], vec![5], vec![4, 5]]);
-    let after = "cd game/tests; sd8516 test a.input -DCOLUMN=4 --engine interp > /dev/null; ls failures; cat a.out";
+    let after = "cd game/tests; sd8516 test a.input -DCOLUMN=4 --engine interp > /dev/null; test ! -e failures; cat a.out";
     assert_eq!(folder.output(after), "painted\n");
 
     let slow = "echo '\n20 tap pad.b' >> game/tests/a.input; sd8516 test game -DCOLUMN=4 --accept";

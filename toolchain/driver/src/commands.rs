@@ -24,6 +24,9 @@ impl Options {
     pub(crate) fn commands(&self) -> String {
         let mut lines = String::new();
         let mut objects = Vec::new();
+        // Each step needs them: a source for their header, and the link for their data.
+        let assets = self.inputs.iter().filter(|input| input.is_only_assets());
+        let assets = assets.map(|input| text(&input.path));
         for (index, input) in self.inputs.iter().enumerate() {
             let Some(language) = input.language() else {
                 objects.push(text(&input.path));
@@ -41,7 +44,10 @@ impl Options {
             let stop = ["-E", "-fsyntax-only", "-S", "-c"][stage as usize];
             let files = [stop, "-x", language.flag(), &text(&input.path), "-o", &text(&output)]
                 .map(String::from);
-            lines += &command(flavour, self.compile_words.iter().cloned().chain(files));
+            lines += &command(
+                flavour,
+                self.compile_words.iter().cloned().chain(files).chain(assets.clone()),
+            );
             objects.push(text(&output));
         }
         if self.stage == Stage::Program {

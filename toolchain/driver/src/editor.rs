@@ -18,7 +18,10 @@ pub(crate) fn refresh(project: &Path, headers: &[(&str, &str)]) {
     }
     for (name, text) in headers {
         let path = project.join(COPIES).join(name);
-        if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+        // A link could lead out of the project, to a file that is not ours to replace.
+        let is_linked =
+            path.ancestors().take_while(|place| *place != project).any(Path::is_symlink);
+        if is_linked || fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
             continue;
         }
         if path.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok()) {

@@ -118,7 +118,13 @@ impl Folder {
         let mut text: Vec<u8> =
             texts.flat_map(|path| files::read(path).unwrap_or_default()).collect();
         text.make_ascii_lowercase();
-        let mentions = |word: &[u8]| memchr::memmem::find(&text, word).is_some();
+        let is_inside_name = |at: usize| {
+            text[..at]
+                .last()
+                .is_some_and(|&before| before.is_ascii_alphanumeric() || before == b'_')
+        };
+        let mentions =
+            |word: &[u8]| memchr::memmem::find_iter(&text, word).any(|at| !is_inside_name(at));
         let uses_assets = [assets::C_HEADER, assets::ASSEMBLY_HEADER]
             .iter()
             .any(|name| mentions(name.as_bytes()));

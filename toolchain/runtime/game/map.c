@@ -48,38 +48,51 @@ void map_copy(TileMap *copy, const TileMap *map) {
 }
 
 /* `place` as one from 0 up to `size`. */
-static uint32_t wrapped(Fixed place, Fixed size) {
+static Fixed wrapped(Fixed place, Fixed size) {
+    if (place >= 0 && place < size)
+        return place;
     place %= size;
     return place < 0 ? place + size : place;
 }
 
-static uint8_t map_pixel(const TileMap *map, unsigned x, unsigned y) {
-    unsigned width = map->tile_width, height = map->tile_height;
-    unsigned cell = cell_at(map, x / width, y / height);
-    x = cell & CELL_FLIP_X ? width - 1 - x % width : x % width;
-    y = cell & CELL_FLIP_Y ? height - 1 - y % height : y % height;
-    uint32_t row = (uint32_t)(cell & CELL_TILE) * height + y;
-    return pixel_in_row((const uint8_t *)map->tiles + row * row_bytes(map->flags, width),
-                        map->flags, x);
+/* Takes pixels for as long as u, v stays in one tile, and at most `most`. Returns how many. */
+static int take_from_tile(uint8_t *to, int most, const TileMap *map, uint32_t u, uint32_t v,
+                          Fixed du, Fixed dv) {
+    unsigned column = (unsigned)(u >> 16) / map->tile_width;
+    unsigned row = (unsigned)(v >> 16) / map->tile_height;
+    unsigned cell = cell_at(map, column, row), stride = row_bytes(map->flags, map->tile_width);
+    const uint8_t *tile = map->tiles;
+    tile += (uint32_t)(cell & CELL_TILE) * (stride * map->tile_height);
+
+    uint32_t width = FIXED(map->tile_width), height = FIXED(map->tile_height);
+    u -= FIXED(column * map->tile_width);
+    v -= FIXED(row * map->tile_height);
+    if (cell & CELL_FLIP_X)
+        u = width - 1 - u, du = -du;
+    if (cell & CELL_FLIP_Y)
+        v = height - 1 - v, dv = -dv;
+    uint8_t packing = map->flags & (DRAW_4_BIT | DRAW_1_BIT);
+    int count = 0;
+    for (; count < most && u < width && v < height; count++, u += du, v += dv) {
+        const uint8_t *pixels = tile + (unsigned)(v >> 16) * stride;
+        *to++ = packing ? pixel_in_row(pixels, packing, u >> 16) : pixels[u >> 16];
+    }
+    return count;
 }
 
 void draw_map_row(const TileMap *map, int x, int y, int length, Fixed u, Fixed v, Fixed du,
                   Fixed dv) {
-    uint32_t width = FIXED(map->columns * map->tile_width);
-    uint32_t height = FIXED(map->rows * map->tile_height);
+    Fixed width = FIXED(map->columns * map->tile_width);
+    Fixed height = FIXED(map->rows * map->tile_height);
     x -= __camera_x;
-    int skipped = trim_to_screen(&x, &length, WIDEST_SCREEN);
+    int passed = trim_to_screen(&x, &length, WIDEST_SCREEN);
     if (length <= 0 || !width || !height)
         return;
-    uint32_t across = wrapped(u + du * skipped, width), step_across = wrapped(du, width);
-    uint32_t down = wrapped(v + dv * skipped, height), step_down = wrapped(dv, height);
     uint8_t row[WIDEST_SCREEN];
-    for (int i = 0; i < length; i++) {
-        row[i] = map_pixel(map, across >> 16, down >> 16);
-        if ((across += step_across) >= width)
-            across -= width;
-        if ((down += step_down) >= height)
-            down -= height;
+    for (int done = 0; done < length; done += passed) {
+        u = wrapped(u + du * passed, width);
+        v = wrapped(v + dv * passed, height);
+        passed = take_from_tile(row + done, length - done, map, u, v, du, dv);
     }
     blit_row(x, y - __camera_y, length, row, map->colour, map->flags);
 }

@@ -6,19 +6,22 @@ typedef struct {
     int oval_width, oval_height; /* of the oval whose quarters are its corners */
 } Rounded;
 
-/* How many pixels a corner leaves out of `row`, which counts from the top or the bottom. */
-static int inset(const Rounded *shape, int row) {
+static uint32_t squared(unsigned number) { return (uint32_t)number * number; }
+
+/* How many pixels a corner leaves out of `row`, which counts from the top or the bottom. It is no
+ * more than `before`, which the row before left out. */
+static int inset(const Rounded *shape, int row, int before) {
     /* In half pixels, from the oval's middle to the row's. */
-    int height = shape->oval_height, rise = height - 1 - 2 * row;
+    int width = shape->oval_width, rise = shape->oval_height - 1 - 2 * row;
     if (rise <= 0)
         return 0;
-    uint32_t square = (uint32_t)height * height - (uint32_t)rise * rise;
-    /* A small oval needs the bits after the point. */
-    int extra = height < 256 ? 8 : 0;
-    uint32_t root = square_root(square << 2 * extra);
-    int reach = root * shape->oval_width / ((uint32_t)height << extra);
-    int left_out = (shape->oval_width - reach) / 2, most = (shape->oval_width - 1) / 2;
-    return left_out < most ? left_out : most;
+    /* A small oval needs some bits after the point. */
+    int bits = width < 4096 ? 4 : 0, gap = before < (width - 1) / 2 ? before : (width - 1) / 2;
+    unsigned radius = (unsigned)width << bits;
+    uint32_t room = squared(radius) - squared((uint32_t)radius * rise / shape->oval_height);
+    while (gap > 0 && squared((unsigned)(width - 2 * gap + 1) << bits) <= room)
+        gap--;
+    return gap;
 }
 
 static void draw_rounded(Rounded shape, bool is_filled, int colour) {
@@ -28,7 +31,7 @@ static void draw_rounded(Rounded shape, bool is_filled, int colour) {
     /* An outline's row reaches in as far as the row before it began. */
     int before = shape.width;
     for (int row = 0; row < corner_rows; row++) {
-        int gap = inset(&shape, row), span = shape.width - 2 * gap;
+        int gap = inset(&shape, row, before), span = shape.width - 2 * gap;
         int edge = is_filled || before - gap > span ? span : before > gap ? before - gap : 1;
         int rows[] = {shape.y + row, shape.y + shape.height - 1 - row};
         for (int i = 0; i < 2; i++) {

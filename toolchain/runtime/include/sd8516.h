@@ -153,7 +153,7 @@ void draw_image(const Image *image, int frame, int x, int y, int flags);
 /* Draws the rectangle of `image` whose top left is at `left`, `top`. */
 void draw_image_part(const Image *image, int left, int top, int width, int height, int x, int y,
                      int flags);
-/* Stretches a frame to `width` and `height`. The CPU does this, and it is some 100 times slower. */
+/* Stretches a frame to `width` and `height`. The CPU does this, and it is some 70 times slower. */
 void draw_image_scaled(const Image *image, int frame, int x, int y, int width, int height,
                        int flags);
 /* The value of a pixel, or 0 outside the frame. */
