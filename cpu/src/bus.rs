@@ -78,6 +78,8 @@ pub enum Fault {
     UnfittedStore(u32),
     /// A store to this address, under the null guard.
     NullStore(u32),
+    /// A store to this address, in code that the null guard protects.
+    CodeStore(u32),
     /// Control arrived under the null guard.
     NullJump,
 }
@@ -93,6 +95,9 @@ impl fmt::Display for Fault {
             }
             Fault::NullStore(address) => {
                 write!(f, "store through a null pointer, to ${address:06X}")
+            }
+            Fault::CodeStore(address) => {
+                write!(f, "store through a null or stray pointer, to the code at ${address:06X}")
             }
             Fault::NullJump => f.write_str("jump or call through a null pointer"),
         }

@@ -47,6 +47,8 @@ bitflags::bitflags! {
         const CODE = 1 << 2;
         /// A write lands, be it a device's, and waits for [`Memory::take_trapped_write`].
         const TRAPPED = 1 << 3;
+        /// Under the null guard, a store is [`Fault::CodeStore`].
+        const PROTECTED = 1 << 4;
     }
 }
 
@@ -279,6 +281,9 @@ impl Memory {
         }
         let flags =
             (address..end).fold(0, |all, at| all | self.watches[(at & ADDRESS_MASK) as usize]);
+        if guard && flags & Watch::PROTECTED.bits() != 0 {
+            return Err(Fault::CodeStore(address));
+        }
         Ok(Watch::from_bits_truncate(flags))
     }
 

@@ -1,7 +1,8 @@
 //! Puts a linked program into memory.
 
+use sd8516_cpu::Watch;
 use sd8516_map as map;
-use sd8516_object::{Error, Program};
+use sd8516_object::{Error, NEAR_END, Program};
 
 use crate::Machine;
 use crate::fields::Fields;
@@ -26,6 +27,11 @@ impl Machine {
                 self.memory.fill(segment.address + filled, segment.size - filled, 0);
             }
         }
+        // A null pointer to a large struct or array reaches past the guarded bytes, into the code that follows them.
+        if self.cpu.cycles != 0 {
+            self.memory.unwatch(0..NEAR_END, Watch::PROTECTED);
+        }
+        program.near_functions().for_each(|code| self.memory.watch(code, Watch::PROTECTED));
         if program.is_checked() {
             for (range, code) in program.shadow() {
                 self.memory.fill(range.start, range.len() as u32, code);

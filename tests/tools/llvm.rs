@@ -11,6 +11,25 @@ fn is_missing(tool: &str) -> bool {
     missing
 }
 
+#[test]
+fn dwarfdump_accepts_programs_and_objects() {
+    if is_missing("llvm-dwarfdump-19") {
+        return;
+    }
+    let folder = Folder::with(&[
+        ("types.c", include_str!("../../toolchain/inspect/tests/programs/types.c")),
+        ("calls.c", include_str!("../../toolchain/inspect/tests/programs/calls.c")),
+    ]);
+    for flags in ["", "-g -O0", "-g -O2", "-g -Os -c"] {
+        for source in ["types.c", "calls.c"] {
+            let verdict = folder.output(&format!(
+                "sd8516 cc -w {flags} {source} -o out; llvm-dwarfdump-19 --verify out 2>&1"
+            ));
+            assert!(verdict.ends_with("No errors.\n"), "{flags} {source}\n{verdict}");
+        }
+    }
+}
+
 const SHAPES: &str = "shapes by area
 disc, 6 wide: 28
 box, 16 wide: 256

@@ -5,6 +5,7 @@ mod assembly;
 mod assets;
 mod c;
 mod check;
+mod faults;
 mod files;
 mod flags;
 mod game;

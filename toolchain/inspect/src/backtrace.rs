@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sd8516_isa::{Flow, decode};
+use sd8516_isa::decode;
 
 use crate::{Function, Inspector, Registers};
 
@@ -12,8 +12,8 @@ const LONGEST_CYCLE: usize = 16;
 const FEWEST_ROUNDS: usize = 4;
 /// Of a backtrace that is long even so, this many lines are shown from each end.
 const LINES_AT_EACH_END: usize = 24;
-/// How many jumps in a row are followed from one function to the next.
-const MOST_TAIL_CALLS: usize = 4;
+/// How many jumps from function to function are tried between two frames.
+const MOST_TAIL_CALLS: usize = 64;
 
 /// The addresses of a call stack, innermost first. Its `Display` is a line for each call, indented by two spaces.
 #[derive(Clone, Debug)]
@@ -24,16 +24,16 @@ pub struct Backtrace<'a> {
 }
 
 impl Inspector {
-    /// The calls that led to the instruction at `ip`, as far as `main`.
+    /// The calls that led to the instruction at `ip`, as far as `main` or else the first program's entry.
     pub fn backtrace(&self, registers: Registers, memory: &[u8]) -> Backtrace<'_> {
         let mut places: Vec<(u32, bool)> = Vec::new();
         for frame in self.frames(registers, memory) {
-            if let Some(callee) = places.last().and_then(|&(address, _)| self.function_at(address))
+            if let Some(callee) = places.last().map(|&(address, _)| self.function_at(address))
                 && let Some(target) = self
                     .instruction_before(frame.registers.ip, memory)
                     .and_then(|call| call.target())
                 && !frame.is_interrupted
-                && let Some(jumps) = self.tail_calls(target, callee, memory, MOST_TAIL_CALLS)
+                && let Some(jumps) = self.tail_calls(target, callee, memory)
             {
                 places.extend(jumps.into_iter().map(|address| (address, false)));
             }
@@ -42,7 +42,11 @@ impl Inspector {
         let is_main = |&(address, _): &(u32, bool)| {
             self.function_at(address).is_some_and(|function| &*function.name == "main")
         };
-        places.truncate(places.iter().rposition(is_main).map_or(usize::MAX, |index| index + 1));
+        let is_own = |&(address, _): &(u32, bool)| {
+            self.frame_tables.first().is_some_and(|table| table.rule_at(address).is_some())
+        };
+        let last = places.iter().rposition(is_main).or_else(|| places.iter().rposition(is_own));
+        places.truncate(last.map_or(usize::MAX, |index| index + 1));
         Backtrace { inspector: self, places }
     }
 
@@ -58,30 +62,50 @@ impl Inspector {
     fn tail_calls(
         &self,
         entry: u32,
-        reached: &Function,
+        reached: Option<&Function>,
         memory: &[u8],
-        most: usize,
     ) -> Option<Vec<u32>> {
-        let function = self.function_at(entry)?;
-        if function.range == reached.range {
-            return Some(Vec::new());
+        // Each path has the address that it has come to, unless it jumped through a pointer.
+        let (mut paths, mut found) = (vec![(Some(entry), Vec::new())], None);
+        for _ in 0..MOST_TAIL_CALLS {
+            let Some((address, jumps)) = paths.pop() else { return found };
+            let function = address.map(|address| self.function_at(address));
+            if function.is_none_or(|function| function == reached) {
+                found.replace(jumps).is_none().then_some(())?;
+            } else if let Some(function) =
+                function.flatten().filter(|function| function.scope.is_some())
+            {
+                let exits =
+                    self.frame_tables.iter().flat_map(|table| table.exits(function.range.clone()));
+                for &exit in exits.take(MOST_TAIL_CALLS) {
+                    let target = decode(memory.get(exit as usize..)?, exit)?.instruction.target();
+                    paths.push((target, [&[exit], &jumps[..]].concat()));
+                }
+            }
         }
-        let most = most.checked_sub(1).filter(|_| function.scope.is_some())?;
-        let jumps = self.frame_tables.iter().flat_map(|table| table.exits(function.range.clone()));
-        let mut ways = jumps.filter_map(|&address| {
-            let jump = decode(memory.get(address as usize..)?, address)?.instruction;
-            let mut way = match jump.target() {
-                Some(target) => self.tail_calls(target, reached, memory, most)?,
-                None => (jump.op.flow() == Flow::Jump).then(Vec::new)?,
-            };
-            way.push(address);
-            Some(way)
-        });
-        ways.next().filter(|_| ways.next().is_none())
+        None
     }
 }
 
 impl Backtrace<'_> {
+    /// Whether one of the calls is to a function of this name.
+    pub fn passes_through(&self, name: &str) -> bool {
+        self.places.iter().any(|&(address, _)| {
+            self.inspector.calls_at(address).iter().any(|call| call.name == name)
+        })
+    }
+
+    /// Whether no caller was found for the first place.
+    pub fn is_cut_short(&self) -> bool {
+        self.places.len() < 2
+    }
+
+    /// The same from the first caller on, if there is one.
+    pub fn callers(mut self) -> Self {
+        self.places.drain(..usize::from(!self.is_cut_short()));
+        self
+    }
+
     fn describe(&self, index: usize, lines: &mut Vec<String>) {
         let (address, is_interrupted) = self.places[index];
         let mut verb = match index {

@@ -83,7 +83,7 @@ impl Inspector {
             _ => return None,
         } & ADDRESS_MASK;
         let words = std::array::from_fn(|unit| match rule.saved[unit] {
-            _ if rule.changed >> unit & 1 == 0 => frame.registers.words[unit],
+            0 if rule.changed >> unit & 1 == 0 => frame.registers.words[unit],
             0 => None,
             depth => read(memory, base.wrapping_sub(depth.into())).map(u16::from_le_bytes),
         });

@@ -1,6 +1,10 @@
 //! Linked programs: what the loader, the fault reporter and the debugger need of them.
 
-use crate::{Error, FileKind, Object, Place, Section, SectionKind, Symbol, elf};
+use std::ops::Range;
+
+use crate::{
+    Error, FileKind, NEAR_END, Object, Place, Section, SectionKind, Symbol, SymbolKind, elf,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
@@ -87,6 +91,16 @@ impl Program {
                 }
             });
         candidates.min_by_key(|&(symbol, distance)| (distance >= symbol.size, distance))
+    }
+
+    /// The code of each function in bank 0 that has a size, as compiled ones do.
+    pub fn near_functions(&self) -> impl Iterator<Item = Range<u32>> {
+        let functions =
+            self.image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function);
+        let ranges = functions.filter_map(|symbol| {
+            self.address(symbol).map(|start| start..start.saturating_add(symbol.size))
+        });
+        ranges.filter(|range| range.end <= NEAR_END)
     }
 
     /// The file and line that produced the byte at `address`.

@@ -46,6 +46,9 @@ impl<'a> Body<'_, 'a> {
             }
             ExprKind::Binary(op, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
+                if matches!(op, Op::Divide | Op::Remainder) {
+                    self.locate(expr.loc);
+                }
                 self.arithmetic(op, left, right, ty)
             }
             ExprKind::Offset(pointer, bytes) => {

@@ -15,6 +15,9 @@ use sd8516_debuginfo::{
 
 use super::{BASE_TYPES, QUALIFIERS, locations, text};
 
+/// Entries are written recursively, so scopes inside more than this many are left out.
+const DEEPEST_SCOPE: u32 = 1000;
+
 struct Writer<'a> {
     unit: &'a mut Unit,
     info: &'a Info,
@@ -113,10 +116,13 @@ impl<'a> Writer<'a> {
             }
         }
         let mut scopes: Vec<Option<UnitEntryId>> = Vec::with_capacity(info.scopes.len());
+        let mut depths: Vec<u32> = Vec::with_capacity(info.scopes.len());
         for scope in &info.scopes {
+            let depth = scope.parent.map_or(0, |parent| depths[parent] + 1);
+            depths.push(depth);
             let parent = scope.parent.map_or(Some(root), |parent| scopes[parent]);
             let entry = parent
-                .filter(|_| !scope.ranges.is_empty())
+                .filter(|_| !scope.ranges.is_empty() && depth < DEEPEST_SCOPE)
                 .map(|parent| self.scope(parent, scope.kind, &mut routines));
             match (entry, &scope.ranges[..]) {
                 (Some(entry), [only]) => {

@@ -220,7 +220,7 @@ impl Walk<'_> {
             let Some((address, mut rule)) = pending.pop().or_else(|| after_calls.pop()) else {
                 return Ok(());
             };
-            let Some(cell) = self.table.cell(address).filter(|cell| !cell.is_data) else {
+            let Some(cell) = self.table.cell(address) else {
                 continue;
             };
             if cell.starts_function && address != self.start
@@ -240,12 +240,15 @@ impl Walk<'_> {
                     continue;
                 }
             }
-            let Some(decoded) =
-                self.program.bytes_at(address).and_then(|bytes| decode(bytes, address))
-            else {
-                continue;
-            };
-            let (instruction, length) = (decoded.instruction, decoded.length());
+            // Bytes that are no instruction get a rule too, for the fault that they cause.
+            let decoded = self
+                .program
+                .bytes_at(address)
+                .filter(|_| !cell.is_data)
+                .and_then(|bytes| decode(bytes, address));
+            let halt = || (Instruction::new(Op::Halt, &[]), 1);
+            let (instruction, length) =
+                decoded.map_or_else(halt, |decoded| (decoded.instruction, decoded.length()));
             if self.table.rules.len() as u32 == own_rules || self.table.rules.last() != Some(&rule)
             {
                 self.table.rules.push(rule);

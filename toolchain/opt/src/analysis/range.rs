@@ -212,7 +212,10 @@ impl Range {
             }
             _ => {}
         }
-        (range.tightened(ty), flags)
+        let range = range.tightened(ty);
+        // A division that was folded away could not fault.
+        let hides_fault = op.is_division() && b.unsigned_min == 0 && range.as_constant().is_some();
+        (if hides_fault { Range::full(ty) } else { range }, flags)
     }
 
     fn arithmetic(op: BinaryOp, ty: Type, a: Range, b: Range, mut flags: Flags) -> (Range, Flags) {

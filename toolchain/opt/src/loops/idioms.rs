@@ -11,7 +11,7 @@ use super::trips::{Counter, Exit};
 use super::{Nest, Shape};
 use crate::Level;
 use crate::analysis::alias::{Aliases, Extent, Location};
-use crate::edit::{Appender, Replacements, repeated};
+use crate::edit::{Appender, Replacements, bindings, repeated};
 use crate::manager::Context;
 use crate::scalar::dead_code::must_run;
 
@@ -85,6 +85,11 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         }
         for idiom in idioms.iter().filter(|idiom| !idiom.needs_check) {
             function[nest.homes[idiom.store]].insts.retain(|&value| value != idiom.store);
+            // What is left of the loop finds its stores done already.
+            if let (None, Extent::Only(stored)) = (&results, aliases.writes(function, idiom.store))
+            {
+                bindings::forget_object(function, stored.object);
+            }
         }
     }
     // A loop that is kept behind a check still needs its counters for itself.

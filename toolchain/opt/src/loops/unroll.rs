@@ -1,12 +1,14 @@
 //! Unrolls small loops: fully if they have few trips, and otherwise so that only one copy in several tests.
 
 use rustc_hash::FxHashSet;
+use sd8516_ir::debug::Source;
 use sd8516_ir::{BinaryOp, Block, Function, Inst, Predicate, Terminator, Value};
 
 use super::trips::{Counter, Exit};
 use super::{Nest, Shape};
 use crate::Level;
 use crate::analysis::cost;
+use crate::edit::bindings::rebind_block;
 use crate::edit::copy::Copied;
 use crate::manager::Context;
 
@@ -198,6 +200,9 @@ fn split_at_run_time(function: &mut Function, shape: Shape, exit: &Exit) {
         if is_counter {
             function[phi].inst =
                 Inst::Phi(vec![(shape.preheader, first_trips), (shape.latch, next)]);
+            // It no longer counts what the source's variable does.
+            let others = |source: &Source| ![phi, next].map(Source::Value).contains(source);
+            rebind_block(function, shape.header, |source| Some(source).filter(others));
         }
     }
     repeat_body(
