@@ -5,7 +5,7 @@ use sd8516_ir::{Data, Definition, Id, Linkage, Symbol, SymbolId, Variable};
 use sd8516_isa::{Flow, Instruction, Op, Operand};
 
 use crate::debug::Recorder;
-use crate::finish::code::{Block, Code, Exit, Resources, Step};
+use crate::finish::code::{Block, Code, Exit, Step};
 use crate::program::Program;
 
 const DEFAULT_PRIORITY: u16 = u16::MAX;
@@ -81,11 +81,7 @@ impl Output {
         self.unit.label(start);
         let Some(source) = symbol.function() else { return };
         let mut recorder = Recorder::begin(&mut self.unit, &source.debug, &code.notes, symbol.loc);
-        let (live_in, entries) = if recorder.has_variables() {
-            (code.liveness(), code.entry_counts())
-        } else {
-            Default::default()
-        };
+        let entries = if source.debug.locals.is_empty() { Vec::new() } else { code.entry_counts() };
         let mut jumps = Vec::with_capacity(order.len());
         let mut labels = vec![None; code.blocks.len()];
         for (position, &index) in order.iter().enumerate() {
@@ -109,20 +105,14 @@ impl Output {
                 entries.get(index) == Some(&1)
                     && last.is_some_and(|last| last.exit.targets().contains(&index)),
             );
-            let mut live = if recorder.has_variables() {
-                live_before_each(block, &live_in)
-            } else {
-                Vec::new()
-            };
             labels[index].into_iter().for_each(|label| self.unit.label(label));
             for step in &block.steps {
-                let live = live.pop().unwrap_or(0);
-                recorder.before(&mut self.unit, step.loc, step.sight, live);
+                recorder.before(&mut self.unit, step.loc, step.sight);
                 self.step(program, step);
                 recorder.after(
                     &mut self.unit,
                     step.writes,
-                    (step.op() == Op::Call).then_some((step.sight, live)),
+                    (step.op() == Op::Call).then_some(step.sight),
                 );
             }
             let leaves = |step: &Step| matches!(step.op().flow(), Flow::Jump | Flow::Return);
@@ -130,7 +120,7 @@ impl Output {
                 recorder.dead_end();
             }
             let mut jump = |unit: &mut Unit, instruction, labels| {
-                recorder.before(unit, block.loc, block.sight, live.pop().unwrap_or(0));
+                recorder.before(unit, block.loc, block.sight);
                 unit.instruction_with(instruction, labels);
                 recorder.after(unit, 0, None);
             };
@@ -245,15 +235,6 @@ impl Output {
         fill_to(&mut self.unit, variable.size, 0);
         self.unit.end(label);
     }
-}
-
-/// What is live before the exit and before each step, last first.
-fn live_before_each(block: &Block, live_in: &[Resources]) -> Vec<Resources> {
-    let mut live = vec![block.live_out(live_in)];
-    for step in block.steps.iter().rev() {
-        live.push(step.live_before(live[live.len() - 1]));
-    }
-    live
 }
 
 /// The branch and the jump that end a block when `next` follows it.

@@ -1,9 +1,13 @@
 //! Unwinding: from a frame's registers to its caller's.
 
-use sd8516_isa::{ADDRESS_MASK, Instruction, Op, Pair, Word, decode};
+use sd8516_isa::{
+    ADDRESS_MASK, FIRST_LINE_VECTOR, Instruction, Op, Pair, VECTOR_TABLE, Word, decode,
+};
 use sd8516_object::{FrameRule, ReturnAddress};
 
 use crate::Inspector;
+
+const INTERRUPT_LINES: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Registers {
@@ -89,7 +93,8 @@ impl Inspector {
         });
         let entered_by = if rule.is_handler { Op::Int } else { Op::Call };
         let is_waiting =
-            self.instruction_before(ip, memory).is_some_and(|before| before.op == entered_by);
+            self.instruction_before(ip, memory).is_some_and(|before| before.op == entered_by)
+                && !(rule.is_handler && self.serves_line(frame.address, memory));
         let is_interrupted = rule.is_handler && !is_waiting && self.function_at(ip).is_some();
         (is_waiting || is_interrupted).then(|| {
             self.frame_at(
@@ -98,6 +103,16 @@ impl Inspector {
                 is_interrupted,
             )
         })
+    }
+
+    /// Whether the code at `address` is the handler of an interrupt line, which may arrive just after an `INT`.
+    fn serves_line(&self, address: u32, memory: &[u8]) -> bool {
+        let start = self.function_at(address).map(|function| function.range.start);
+        let vectors = (0..INTERRUPT_LINES)
+            .map(|line| VECTOR_TABLE + 3 * (u32::from(FIRST_LINE_VECTOR) + line));
+        vectors
+            .filter_map(|vector| read(memory, vector))
+            .any(|bytes| Some(u32::from_le_bytes(bytes) & ADDRESS_MASK) == start)
     }
 
     /// The whole stack, innermost first.

@@ -95,7 +95,7 @@ impl Recorder {
 
     pub fn end(&mut self, unit: &mut Unit, mut function: FunctionRecorder, routine: &Routine) {
         function.enter_scope(unit, 0);
-        function.show(unit, Sight::default(), 0, 0);
+        function.show(unit, Sight::default(), 0);
         let FunctionRecorder { debug, notes, start, mut ranges, lists, .. } = function;
         ranges[0].push(start..unit.mark(0));
         // By scope: its number in the unit, if it has any code.
@@ -200,11 +200,6 @@ impl Recorder {
 }
 
 impl FunctionRecorder<'_> {
-    /// Whether [`FunctionRecorder::before`] needs to know what is live.
-    pub fn has_variables(&self) -> bool {
-        !self.lists.is_empty()
-    }
-
     fn mark(&mut self, unit: &mut Unit) -> u32 {
         *self.here.get_or_insert_with(|| unit.mark(0))
     }
@@ -222,27 +217,27 @@ impl FunctionRecorder<'_> {
         self.flags |= LineFlags::FOLLOWS_DEAD_END;
     }
 
-    /// Call this before each instruction, with what is live there.
-    pub fn before(&mut self, unit: &mut Unit, loc: Loc, sight: Sight, live: Resources) {
+    /// Call this before each instruction.
+    pub fn before(&mut self, unit: &mut Unit, loc: Loc, sight: Sight) {
         // An instruction from nowhere stays with the one before.
         let (loc, sight) = if loc.line == 0 { (self.loc, Sight::default()) } else { (loc, sight) };
         self.enter_scope(unit, self.debug.point(loc.point).scope);
         self.line(unit, loc);
-        self.show(unit, sight, live as Units, 0);
+        self.show(unit, sight, 0);
     }
 
     /// Call this after each instruction. A callee may overwrite registers, so the last byte of a call, by which its frame is
     /// looked up, goes without them.
-    pub fn after(&mut self, unit: &mut Unit, written: Resources, call: Option<(Sight, Resources)>) {
+    pub fn after(&mut self, unit: &mut Unit, written: Resources, call: Option<Sight>) {
         self.here = None;
-        if self.has_variables() {
+        if !self.lists.is_empty() {
             (0..)
                 .zip(&mut self.proven)
                 .filter(|(index, _)| written >> index & 1 != 0)
                 .for_each(|(_, half)| *half = None);
-            if let Some((sight, live)) = call.filter(|_| !self.shown.is_empty()) {
+            if let Some(sight) = call.filter(|_| !self.shown.is_empty()) {
                 self.here = Some(unit.mark(-1));
-                self.show(unit, sight, live as Units, written as Units);
+                self.show(unit, sight, written as Units);
                 self.here = None;
             }
         }
@@ -296,13 +291,13 @@ impl FunctionRecorder<'_> {
     }
 
     /// Chooses a place for each variable of a snapshot, and ends the entries that no longer hold.
-    fn show(&mut self, unit: &mut Unit, sight: Sight, live: Units, barred: Units) {
+    fn show(&mut self, unit: &mut Unit, sight: Sight, barred: Units) {
         let (mut shown, mut changes) = (Vec::new(), Vec::new());
         for parts in self.notes.snapshot(sight.snapshot).chunk_by(|a, b| a.local == b.local) {
             let (mut pieces, mut end) = (Vec::new(), 0);
             for part in parts {
                 let register = part.registers.and_then(|(half, units)| {
-                    self.register(half, units & !sight.spoiled & !barred, live)
+                    self.register(half, units & !sight.spoiled & !barred, sight.live)
                 });
                 let place = if part.place == Place::Unknown {
                     register.map(Place::Register)
@@ -340,7 +335,7 @@ impl FunctionRecorder<'_> {
         }
     }
 
-    /// One of `units` that is sure to hold `half`. Finishing keeps what is live as it was, and a register keeps its
+    /// One of `units` that is sure to hold `half`. Finishing does not disturb what was live, and a register keeps its
     /// contents until it is written.
     fn register(&mut self, half: Half, units: Units, live: Units) -> Option<RegisterUnit> {
         let members = || (0..16).filter(move |unit| units >> unit & 1 != 0);

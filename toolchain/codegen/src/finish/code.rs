@@ -38,7 +38,9 @@ fn units(operand: &Operand) -> Resources {
 pub struct Sight {
     /// The number of a snapshot in the [`Notes`].
     pub snapshot: u32,
-    /// The units that it has become wrong about, though they are live.
+    /// The units that were live when it was taken.
+    pub live: Units,
+    /// Those that it has become wrong about all the same.
     pub spoiled: Units,
 }
 
@@ -204,6 +206,19 @@ impl Code {
             }
         }
         counts
+    }
+
+    /// Tells each [`Sight`] what is live.
+    pub fn note_live_units(&mut self) {
+        let live_in = self.liveness();
+        for block in &mut self.blocks {
+            let mut live = block.live_out(&live_in);
+            block.sight.live = live as Units;
+            for step in block.steps.iter_mut().rev() {
+                live = step.live_before(live);
+                step.sight.live = live as Units;
+            }
+        }
     }
 
     /// What is live on entry to each block.

@@ -8,7 +8,7 @@ use super::code::{Block, Code, Exit, FLAGS, Resources, SPILLS, Sight, Step};
 use super::frame::Frame;
 use crate::Goal;
 use crate::allocate::{Allocation, Location, Move};
-use crate::debug::Tracker;
+use crate::debug::{Notes, Tracker};
 use crate::lir;
 use crate::mir::{Function, Role};
 use crate::program::Program;
@@ -170,12 +170,12 @@ pub fn lower(
         steps: Vec::new(),
         loc,
     };
-    let blocks = lowerer.blocks(&frameless);
-    Some(Code {
-        blocks,
-        written,
-        notes: lowerer.tracker.map(|tracker| tracker.notes).unwrap_or_default(),
-    })
+    let mut code = Code { blocks: lowerer.blocks(&frameless), written, notes: Notes::default() };
+    if let Some(tracker) = lowerer.tracker {
+        code.notes = tracker.notes;
+        code.note_live_units();
+    }
+    Some(code)
 }
 
 impl<'a> Lowerer<'a> {
@@ -186,7 +186,10 @@ impl<'a> Lowerer<'a> {
 
     fn sight(&mut self) -> Sight {
         let loc = self.loc;
-        Sight { snapshot: self.follower().map_or(0, |tracker| tracker.snapshot(loc)), spoiled: 0 }
+        Sight {
+            snapshot: self.follower().map_or(0, |tracker| tracker.snapshot(loc)),
+            ..Sight::default()
+        }
     }
 
     /// Writes some steps, and notes where the variables are before the first.

@@ -31,7 +31,9 @@ fn check_every_instruction(program: Program, label: &str) -> (usize, usize) {
                     );
                     truth.push((Registers { ip, ..before }, false));
                 }
-                Act::Instruction { op: Op::Ret | Op::Rti | Op::Jmp, .. } => {
+                Act::Instruction { op: Op::Ret | Op::Rti, .. } => _ = truth.pop(),
+                // That is how `longjmp` ends.
+                Act::Instruction { op: Op::Jmp, .. } => {
                     while truth.pop_if(|(caller, _)| caller.sp <= now.sp).is_some() {}
                 }
                 _ => {}
