@@ -48,6 +48,8 @@ fn whole_command() -> Command {
         building(crate::test::command().name("test")),
         building(crate::bundle::command().name("bundle")),
         building(crate::profile::command().name("profile")),
+        building(crate::debug::terminal::command().name("debug")),
+        crate::debug::dap::command().name("dap"),
         tool("cc", "Compile C, assembly and LLVM IR into a program"),
         tool("as", "Assemble"),
         tool("ld", "Link"),

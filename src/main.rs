@@ -2,6 +2,7 @@
 
 mod bundle;
 mod completions;
+mod debug;
 mod new;
 mod objdump;
 mod profile;
@@ -25,6 +26,8 @@ Commands:
   run      build if needed, then run C, assembly, a linked program or a bundled game
   test     run self-checking programs and recorded input
   bundle   make one executable that opens straight into a game
+  debug    debug in the terminal, forwards and backwards
+  dap      serve the debugger to an editor
   profile  run, and show where the cycles and memory go
   cc       compile C, assembly and LLVM IR into a program
   as       assemble
@@ -75,6 +78,8 @@ fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
         "test" => test::main(arguments),
         "bundle" => bundle::main(arguments),
         "profile" => profile::main(arguments),
+        "debug" => debug::terminal::main(arguments),
+        "dap" => finish(debug::dap::main(arguments)),
         "objdump" => finish(objdump::main(arguments)),
         "completions" => finish(completions::main(arguments)),
         "help" if !arguments.is_empty() => {

@@ -24,6 +24,8 @@ pub enum Feed {
     Keyboard,
     /// These, and then its end.
     Bytes(Vec<u8>),
+    /// What this gives each time that more is needed. No bytes is the end, and `None` an interruption.
+    Asked(Box<dyn FnMut() -> Option<Vec<u8>>>),
 }
 
 pub struct Streams {
@@ -146,12 +148,20 @@ impl Console {
                 continue;
             }
             match self.feed {
-                Feed::Stdin => {}
+                Feed::Stdin | Feed::Asked(_) => {}
                 Feed::Keyboard if count == 0 => return Stdin::Keyboard,
                 Feed::Keyboard | Feed::Bytes(_) => break,
             }
             // The prompt must show before its answer is awaited.
             self.flush();
+            if let Feed::Asked(ask) = &mut self.feed {
+                match ask() {
+                    Some(bytes) if !bytes.is_empty() => self.unread = bytes.into(),
+                    None if count == 0 => return Stdin::Keyboard,
+                    _ => break,
+                }
+                continue;
+            }
             match STDIN.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(PATIENCE) {
                 Ok(bytes) => self.unread = bytes.into(),
                 Err(RecvTimeoutError::Disconnected) => break,

@@ -35,7 +35,7 @@ pub use input::script::Script;
 pub use input::{Control, Event};
 pub use options::{Hardware, Options, quantity};
 pub use program::Guest;
-pub use session::Session;
+pub use session::{PIPE_CLOSED, Session};
 use watch::{Edition, Watcher};
 use window::Window;
 

@@ -5,6 +5,8 @@ mod assembly;
 mod assets;
 mod c;
 mod check;
+mod dap;
+mod debug;
 mod faults;
 mod files;
 mod flags;

@@ -30,7 +30,7 @@ use history::History;
 const CYCLE_LIMIT: u8 = 124;
 const FAULT: u8 = 134;
 /// As if killed by SIGPIPE.
-const PIPE_CLOSED: u8 = 141;
+pub const PIPE_CLOSED: u8 = 141;
 
 pub struct Session {
     pub options: Options,

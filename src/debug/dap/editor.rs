@@ -1,0 +1,135 @@
+//! The editor at the other end: its requests, and the events that it is sent.
+
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use anyhow::Result;
+use sd8516_machine::Stream;
+use serde_json::Value;
+
+use super::wire::{Request, Sender, read_request};
+use crate::debug::IDLE_TIME;
+use crate::debug::target::User;
+use crate::run::{Feed, Streams};
+
+pub enum Incoming {
+    Request(Request),
+    Nothing,
+    Closed,
+}
+
+pub struct Editor {
+    requests: Receiver<Result<Option<Request>>>,
+    /// How many of them have not been taken.
+    waiting: Arc<AtomicUsize>,
+    sender: Sender,
+    /// A response comes before the events that its request causes.
+    held_events: RefCell<Vec<(&'static str, Value)>>,
+    failure: RefCell<Option<io::Error>>,
+    /// The start of a character that the guest has not finished writing.
+    unfinished: RefCell<Vec<u8>>,
+    /// The guest's standard input.
+    pub stdin: RefCell<Option<String>>,
+    /// What to take from our line numbers.
+    pub line_shift: Cell<u32>,
+}
+
+impl Editor {
+    pub fn listen() -> Self {
+        let (waiting, (sender, requests)) = (Arc::<AtomicUsize>::default(), mpsc::channel());
+        let counter = waiting.clone();
+        std::thread::spawn(move || {
+            loop {
+                let request = read_request(&mut io::stdin().lock());
+                let is_last = !matches!(request, Ok(Some(_)));
+                counter.fetch_add(1, Ordering::Relaxed);
+                if sender.send(request).is_err() || is_last {
+                    break;
+                }
+            }
+        });
+        Self {
+            requests,
+            waiting,
+            sender: Sender::default(),
+            held_events: RefCell::default(),
+            failure: RefCell::default(),
+            unfinished: RefCell::default(),
+            stdin: RefCell::default(),
+            line_shift: Cell::new(0),
+        }
+    }
+
+    pub fn initialize(&self, arguments: &Value) {
+        self.line_shift.set((arguments["linesStartAt1"] == false).into());
+    }
+
+    /// Sends any held events first. With `may_wait`, waits a moment for a request.
+    pub fn next(&self, may_wait: bool) -> Result<Incoming> {
+        self.held_events
+            .take()
+            .into_iter()
+            .try_for_each(|(event, body)| self.sender.event(event, body))?;
+        self.failure.take().map_or(Ok(()), Err)?;
+        let Ok(request) =
+            self.requests.recv_timeout(if may_wait { IDLE_TIME } else { Duration::ZERO })
+        else {
+            return Ok(Incoming::Nothing);
+        };
+        self.waiting.fetch_sub(1, Ordering::Relaxed);
+        Ok(request?.map_or(Incoming::Closed, Incoming::Request))
+    }
+
+    pub fn respond(&self, request: &Request, outcome: Result<Value>) -> Result<()> {
+        Ok(self.sender.respond(request, outcome)?)
+    }
+
+    pub fn event_after_response(&self, event: &'static str, body: Value) {
+        self.held_events.borrow_mut().push((event, body));
+    }
+
+    fn output(&self, category: &str, text: &str) {
+        if let Err(error) = self.sender.output(category, text) {
+            self.failure.replace(Some(error));
+        }
+    }
+}
+
+impl User for Editor {
+    fn streams(self: Rc<Self>, is_headless: bool) -> Streams {
+        let input = match self.stdin.borrow().clone() {
+            None if !is_headless => Feed::Keyboard,
+            text => Feed::Bytes(text.unwrap_or_default().into()),
+        };
+        Streams { input, capture: true }
+    }
+
+    fn show_output(&self, stream: Stream, bytes: &[u8]) {
+        let mut bytes = [&self.unfinished.take(), bytes].concat();
+        let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        if str::from_utf8(tail).is_err_and(|error| error.error_len().is_none()) {
+            self.unfinished.replace(bytes.split_off(bytes.len() - tail.len()));
+        }
+        self.output(
+            if stream == Stream::Output { "stdout" } else { "stderr" },
+            &String::from_utf8_lossy(&bytes),
+        );
+    }
+
+    fn print(&self, text: &str) {
+        self.output("console", text);
+    }
+
+    fn warn(&self, text: &str) {
+        self.output("stderr", text);
+    }
+
+    fn is_interrupting(&self) -> bool {
+        self.waiting.load(Ordering::Relaxed) > 0 || self.failure.borrow().is_some()
+    }
+}

@@ -1,0 +1,256 @@
+//! Joins the debugger to a [`Session`] and its window.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use sd8516_debugger::{self as debugger, Launch, Run, Symbols, Target};
+use sd8516_diagnostics::{read_source, without_utf16};
+use sd8516_machine::{End, Machine, Pause, Stream};
+
+use crate::run::{self, Draft, Feed, Front, Guest, Options, Session, Streams};
+
+/// The host memory for going back in time.
+const HISTORY_BYTES: usize = 256 << 20;
+
+/// What differs between the terminal and an editor.
+pub trait User {
+    /// The guest's streams, for a run with or without a window.
+    fn streams(self: Rc<Self>, is_headless: bool) -> Streams;
+
+    /// Shows what the guest wrote, if that is captured.
+    fn show_output(&self, _stream: Stream, _bytes: &[u8]) {}
+
+    fn print(&self, text: &str);
+
+    /// Shows the compiler's messages and the like.
+    fn warn(&self, text: &str);
+
+    fn is_interrupting(&self) -> bool;
+}
+
+pub struct Debuggee {
+    session: Session,
+    /// `None` once the window has been closed. Running on opens another.
+    front: Option<Front>,
+    user: Rc<dyn User>,
+    flags: sd8516_driver::Options,
+    /// From `run < FILE`.
+    input: Option<PathBuf>,
+}
+
+fn explained(error: anyhow::Error) -> debugger::Error {
+    debugger::Error(run::render(&error).trim_start_matches("error: ").trim_end().into())
+}
+
+fn build(options: &Options, flags: &sd8516_driver::Options, user: &dyn User) -> Result<Guest> {
+    let built = Guest::build(options, flags.clone());
+    user.warn(&built.messages);
+    built.guest
+}
+
+fn open_session(
+    options: &Options,
+    guest: Guest,
+    user: &Rc<dyn User>,
+    input: Option<&Path>,
+) -> Result<Session> {
+    let mut streams = user.clone().streams(options.headless);
+    if let Some(path) = input {
+        streams.input = Feed::Bytes(
+            read_source(path).with_context(|| format!("cannot read {}", path.display()))?,
+        );
+    }
+    let mut session = Session::with_streams(options, guest, streams)?;
+    session.keep_history(HISTORY_BYTES);
+    Ok(session)
+}
+
+impl Debuggee {
+    /// Builds the program and powers on. Without a display, it goes on headless.
+    pub fn start(
+        options: &Options,
+        flags: sd8516_driver::Options,
+        user: Rc<dyn User>,
+    ) -> Result<Self> {
+        let mut session = open_session(options, build(options, &flags, &*user)?, &user, None)?;
+        let front = match Front::open(&session) {
+            Ok(front) => front,
+            Err(error) => {
+                user.warn(&format!(
+                    "note: debugging as with --headless, because of this: {error:#}\n"
+                ));
+                let options = Options { headless: true, ..options.clone() };
+                session = open_session(&options, session.guest, &user, None)?;
+                Front::open(&session)?
+            }
+        };
+        Ok(Self { session, front: Some(front), user, flags, input: None })
+    }
+
+    pub fn has_closed_window(&self) -> bool {
+        self.front.is_none()
+    }
+
+    /// Looks after the window while the program is stopped.
+    pub fn idle(&mut self) -> Result<()> {
+        self.front.as_mut().map_or(Ok(()), |front| front.idle(&self.session, ""))?;
+        self.front.take_if(|front| !front.is_open());
+        Ok(())
+    }
+
+    /// Writes the files that the options ask for.
+    pub fn finish(&mut self) -> Result<()> {
+        if self.session.machine.end().is_some() {
+            self.session.run_last_frame()?;
+        }
+        let finished = self.session.finish();
+        self.show_output();
+        finished
+    }
+
+    fn show_output(&mut self) {
+        self.session
+            .take_output()
+            .iter()
+            .for_each(|(stream, bytes)| self.user.show_output(*stream, bytes));
+    }
+
+    fn hush(&mut self) {
+        (self.session.draws, self.session.audible) =
+            (self.session.options.screenshot.is_some(), false);
+    }
+
+    fn run_machine(&mut self, Run { until, passes, is_search }: Run) -> Result<Pause> {
+        if passes {
+            self.session.machine.pass_breakpoint();
+        }
+        self.hush();
+        let pause = match &mut self.front {
+            _ if is_search => self.session.run(until),
+            Some(front) => front.run(&mut self.session, until),
+            None => self.front.insert(Front::open(&self.session)?).run(&mut self.session, until),
+        }?;
+        if pause == Pause::FrameEnd {
+            self.front.take_if(|front| !front.is_open());
+        }
+        self.show_output();
+        Ok(pause)
+    }
+
+    fn start_again(&mut self, launch: &Launch) -> Result<()> {
+        let mut options = self.session.options.clone();
+        if let Some(arguments) = &launch.arguments {
+            options.arguments = arguments.iter().map(Into::into).collect();
+        }
+        let input = launch.input.as_ref().map(PathBuf::from).or(self.input.clone());
+        let session = open_session(
+            &options,
+            build(&options, &self.flags, &*self.user)?,
+            &self.user,
+            input.as_deref(),
+        )?;
+        let finished = self.finish();
+        (self.session, self.input) = (session, input);
+        finished.unwrap_or_else(|error| self.user.warn(&run::render(&error)));
+        Ok(())
+    }
+}
+
+impl Target for Debuggee {
+    fn machine(&self) -> &Machine {
+        &self.session.machine
+    }
+
+    fn symbols(&self) -> Symbols {
+        let read = |path: &Path| path.is_file().then(|| read_source(path).ok())?;
+        Symbols::new(self.session.program().as_ref(), &sd8516_roms::kernal_program(), read)
+    }
+
+    fn set_traps(&mut self, breakpoints: Vec<u32>, watchpoints: Vec<Range<u32>>) {
+        self.session.machine.set_breakpoints(breakpoints);
+        self.session.machine.set_watchpoints(watchpoints);
+    }
+
+    fn run(&mut self, run: Run) -> debugger::Result<Pause> {
+        self.run_machine(run).map_err(explained)
+    }
+
+    fn seek(&mut self, cycle: u64) -> debugger::Result<()> {
+        self.hush();
+        self.session.seek(cycle).map_err(explained)
+    }
+
+    fn earliest(&self) -> u64 {
+        self.session.earliest()
+    }
+
+    fn checkpoint_before(&self, cycle: u64) -> Option<u64> {
+        self.session.checkpoint_before(cycle)
+    }
+
+    fn edit(&mut self, change: &dyn Fn(&mut Machine)) -> debugger::Result<()> {
+        self.session.edit(change).map_err(explained)
+    }
+
+    fn restart(&mut self, launch: &Launch) -> debugger::Result<()> {
+        self.start_again(launch).map_err(explained)
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.user.is_interrupting()
+    }
+
+    fn limit(&self) -> Option<String> {
+        match self.session.options.frames {
+            _ if self.has_closed_window() => Some("its window was closed".into()),
+            Some(limit) if self.session.frames() == limit => {
+                Some(format!("it has run its {limit} frames"))
+            }
+            _ => None,
+        }
+    }
+
+    /// The report, without the backtrace and registers that are indented below its first line.
+    fn cause_of_end(&self) -> String {
+        if let Some(End::OutputFailed(kind)) = self.session.end() {
+            return format!("its output cannot be written: {kind}");
+        }
+        let report = self.session.report();
+        let mut lines = report.lines();
+        let first = lines
+            .next()
+            .map(|line| line.trim_start_matches("fault: ").trim_start_matches("stopped "));
+        first
+            .into_iter()
+            .chain(lines.skip_while(|line| line.starts_with(' ')))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn print(&mut self, text: &str) {
+        self.user.print(text);
+    }
+
+    fn read_script(&self, path: &str) -> debugger::Result<String> {
+        let bytes = read_source(path.as_ref())
+            .with_context(|| format!("cannot read {path}"))
+            .map_err(explained)?;
+        Ok(String::from_utf8_lossy(&without_utf16(bytes.into())).into())
+    }
+
+    fn save_screenshot(&self, path: &str) -> debugger::Result<()> {
+        let save = |path: PathBuf| {
+            run::check_outputs(
+                &self.session.options,
+                &self.session.guest.sources,
+                [&path].into_iter(),
+            )?;
+            let (draft, file) = Draft::create(&path)?;
+            draft.explain(run::write_png(file, &self.session.machine.picture_now()))?;
+            draft.commit()
+        };
+        save(path.into()).map_err(explained)
+    }
+}

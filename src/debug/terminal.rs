@@ -1,0 +1,218 @@
+//! `sd8516 debug`: GDB's commands, from the keyboard or from scripts.
+
+use std::cell::Cell;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, FromArgMatches, Parser};
+use sd8516_debugger::{Console, Debugger};
+
+use super::keyboard::{Answer, Ask, Keyboard, Vocabulary};
+use super::target::{Debuggee, User};
+use crate::run::{self, CANNOT_RUN, Feed, Options, Streams, tell};
+
+/// Debug a program at the level of its source, forwards and backwards
+#[derive(Parser)]
+#[command(name = "sd8516 debug", bin_name = "sd8516 debug", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
+struct Command {
+    /// Run the commands in a file first. Also -x
+    #[arg(long = "command", value_name = "F")]
+    scripts: Vec<String>,
+    /// Run a command first. Also -ex
+    #[arg(long = "eval-command", value_name = "COMMAND")]
+    lines: Vec<String>,
+    /// Leave when those have run. stdin is then the program's
+    #[arg(long)]
+    batch: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+const AFTER_HELP: &str = "\
+The commands are GDB's; 'help' lists them. The program is built with -g, at -O0 unless a level is given.
+The flags of `sd8516 cc`, such as -O2, -I, -D and --check, may come before or after the files.
+
+Exit status: 0, or the one given to 'quit'; 1 if a command in a script failed; 125 if the program
+cannot be built or loaded.
+
+Examples:
+  sd8516 debug mygame
+  sd8516 debug --headless sort.c -- one two
+  sd8516 debug --headless --batch -ex run -ex bt crash.c
+  sd8516 debug --input bug.input -x find-it.gdb mygame";
+
+pub fn command() -> clap::Command {
+    let help =
+        "C, assembly, objects, a linked program, a project folder or a bundled program's name";
+    Command::command()
+        .mut_args(|it| if it.get_id() == "files" { it.required(true).help(help) } else { it })
+}
+
+struct Terminal {
+    keyboard: Keyboard,
+    /// Otherwise stdin holds commands, and the guest gets none of it.
+    shares_stdin: bool,
+    has_interrupted: Arc<AtomicBool>,
+    failure: Cell<Option<io::ErrorKind>>,
+}
+
+impl User for Terminal {
+    fn streams(self: Rc<Self>, is_headless: bool) -> Streams {
+        let input = match (is_headless, self.shares_stdin) {
+            (false, _) => Feed::Keyboard,
+            (true, false) => Feed::Bytes(Vec::new()),
+            (true, true) => Feed::Asked(Box::new(move || self.line_for_guest())),
+        };
+        Streams { input, capture: false }
+    }
+
+    fn print(&self, text: &str) {
+        let mut stdout = io::stdout();
+        if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            self.failure.set(Some(error.kind()));
+        }
+    }
+
+    fn warn(&self, text: &str) {
+        tell(text);
+    }
+
+    fn is_interrupting(&self) -> bool {
+        self.has_interrupted.load(Ordering::Relaxed) || self.failure.get().is_some()
+    }
+}
+
+impl Terminal {
+    fn line_for_guest(&self) -> Option<Vec<u8>> {
+        self.keyboard.ask(Ask::Plain);
+        while !self.is_interrupting() {
+            match self.keyboard.answer() {
+                Some(Answer::Line(line)) => return Some(line),
+                Some(_) => return Some(Vec::new()),
+                None => {}
+            }
+        }
+        None
+    }
+
+    fn next_command(&self, console: &mut Console) -> Result<Answer> {
+        let prompt = if console.is_in_block() { "> " } else { "(sd8516) " };
+        if self.keyboard.is_terminal {
+            let (commands, words) = console.vocabulary();
+            if !self
+                .keyboard
+                .ask(Ask::Edited { prompt, vocabulary: Vocabulary { commands, words } })
+            {
+                self.print(prompt);
+            }
+        } else {
+            self.keyboard.ask(Ask::Plain);
+        }
+        loop {
+            if let Some(answer) = self.keyboard.answer() {
+                self.has_interrupted.store(false, Ordering::Relaxed);
+                return Ok(answer);
+            }
+            console.debugger.target::<Debuggee>().map_or(Ok(()), Debuggee::idle)?;
+            if self.has_interrupted.swap(false, Ordering::Relaxed) && !self.keyboard.is_terminal {
+                return Ok(Answer::End);
+            }
+        }
+    }
+
+    /// Tells whether every command that was not typed succeeded.
+    fn converse(&self, console: &mut Console) -> Result<bool> {
+        let mut has_succeeded = true;
+        while console.quit.is_none() && self.failure.get().is_none() {
+            let result = match self.next_command(console)? {
+                Answer::End => break,
+                Answer::Cancelled => {
+                    console.cancel();
+                    continue;
+                }
+                Answer::Line(line) if self.keyboard.is_terminal => {
+                    // A paste may hold several lines.
+                    String::from_utf8_lossy(&line)
+                        .trim_end()
+                        .split('\n')
+                        .try_for_each(|line| console.type_line(line))
+                }
+                Answer::Line(line) => {
+                    console.execute(String::from_utf8_lossy(&line).trim_start_matches('\u{FEFF}'))
+                }
+            };
+            has_succeeded &= succeeded(result) || self.keyboard.is_terminal;
+        }
+        Ok(has_succeeded)
+    }
+}
+
+fn succeeded(result: sd8516_debugger::Result<()>) -> bool {
+    result.inspect_err(|error| tell(&format!("{error}\n"))).is_ok()
+}
+
+/// GDB spells its long options with one dash, and `cc` would take `-x` for its own.
+fn respell(arguments: Vec<OsString>) -> Vec<OsString> {
+    let (mut respelt, mut words) = (Vec::new(), arguments.into_iter());
+    while let Some(word) = words.next() {
+        let mut joined = |option: &str| match words.next() {
+            Some(value) => [option.into(), "=".into(), value].into_iter().collect::<OsString>(),
+            None => option.into(),
+        };
+        match word.to_str() {
+            Some("-x" | "--command") => respelt.push(joined("--command")),
+            Some("-ex" | "--ex" | "--eval-command") => respelt.push(joined("--eval-command")),
+            Some("-batch") => respelt.push("--batch".into()),
+            Some("-q" | "--quiet") => {}
+            Some("--") => respelt.extend([word].into_iter().chain(&mut words)),
+            _ => respelt.push(word),
+        }
+    }
+    respelt
+}
+
+/// `arguments` are those after `debug`.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    run::exit_code(debug(respell(arguments)), CANNOT_RUN)
+}
+
+fn debug(mut arguments: Vec<OsString>) -> Result<u8> {
+    let flags = super::take_flags(&mut arguments)?;
+    let matches = command().try_get_matches_from(arguments)?;
+    let Command { scripts, lines, batch, options } = Command::from_arg_matches(&matches)?;
+    let positions = |id| matches.indices_of(id).into_iter().flatten();
+    let scripts = scripts.into_iter().map(|path| format!("source {path}"));
+    let mut first: Vec<_> =
+        positions("scripts").zip(scripts).chain(positions("lines").zip(lines)).collect();
+    first.sort();
+
+    let keyboard = Keyboard::new();
+    let terminal = Rc::new(Terminal {
+        shares_stdin: batch || keyboard.is_terminal,
+        keyboard,
+        has_interrupted: Arc::default(),
+        failure: Cell::new(None),
+    });
+    let mut console =
+        Console::new(Debugger::new(Box::new(Debuggee::start(&options, flags, terminal.clone())?)));
+    signal_hook::flag::register(signal_hook::consts::SIGINT, terminal.has_interrupted.clone())?;
+    let mut has_succeeded = true;
+    for (_, text) in first {
+        has_succeeded &= succeeded(text.lines().try_for_each(|line| console.execute(line)));
+        terminal.has_interrupted.store(false, Ordering::Relaxed);
+    }
+    let conversed = if batch { Ok(true) } else { terminal.converse(&mut console) };
+    has_succeeded &= succeeded(console.finish_input());
+    console.debugger.target::<Debuggee>().map_or(Ok(()), Debuggee::finish)?;
+    has_succeeded &= conversed?;
+    match terminal.failure.get() {
+        Some(io::ErrorKind::BrokenPipe) => Ok(run::PIPE_CLOSED),
+        Some(kind) => bail!("cannot write to stdout: {kind}"),
+        None => Ok(console.quit.filter(|&status| status != 0).unwrap_or(u8::from(!has_succeeded))),
+    }
+}
