@@ -27,7 +27,7 @@ use trace::Trace;
 /// Run a program, and show where its cycles and memory go
 #[derive(Parser)]
 #[command(name = "sd8516 profile", bin_name = "sd8516 profile", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
-#[command(mut_arg("files", |files| files.required(true).help("What `sd8516 run` takes: sources, a folder, a linked program or a bundled one's name")))]
+#[command(mut_args(require_files))]
 struct Command {
     /// Where the report goes
     #[arg(long, value_name = "F", default_value = "-")]
@@ -59,6 +59,13 @@ Examples:
   sd8516 profile mygame --flame mygame.svg
   sd8516 profile --headless duskwing --frames 600 --json duskwing.json
   sd8516 profile --headless sort.c --trace sort.txt --trace-from 5000 --max-cycles 6000";
+
+/// Unlike `run`, there is no monitor to fall back on.
+fn require_files(argument: clap::Arg) -> clap::Arg {
+    let help =
+        "What `sd8516 run` takes: sources, a folder, a linked program or a bundled one's name";
+    if argument.get_id() == "files" { argument.required(true).help(help) } else { argument }
+}
 
 pub fn command() -> clap::Command {
     Command::command()

@@ -172,6 +172,15 @@ fn counts_and_traces_assembly_exactly() {
 }
 
 #[test]
+fn passes_on_arguments_and_needs_no_display() {
+    let echo = "#include <stdio.h>\nint main(int n, char **words) { puts(words[1]); return n; }";
+    let folder = Folder::with(&[("a.c", echo)]);
+    let outcome = folder.shell("DISPLAY= sd8516 profile -O0 a.c -- first second");
+    assert_eq!(outcome.status, Some(3), "{}", outcome.messages);
+    assert!(outcome.output.starts_with("first\nTotal: "), "{}", outcome.output);
+}
+
+#[test]
 fn never_writes_over_an_input_or_another_output() {
     let folder = Folder::with(&[("a.sda", COUNTED), ("keys", "")]);
     for options in ["--json a.sda", "--input keys --report keys", "--stats x --trace x"] {
