@@ -8,7 +8,7 @@ enum { AWAKE_RANGE = WIDTH / 2 + 60 };
 World world;
 
 /* The OBJECT_ names come from the classes of the objects in the maps. */
-static const Role *const roles[] = {
+static const Role *const roles[OBJECT_KINDS] = {
     [OBJECT_BEETLE] = &beetle_role,   [OBJECT_BURR] = &burr_role,
     [OBJECT_FROG] = &frog_role,       [OBJECT_BAT] = &bat_role,
     [OBJECT_EMBER] = &ember_role,     [OBJECT_HEART] = &heart_role,
@@ -21,9 +21,8 @@ static Point feet_of(const MapObject *object) {
 }
 
 static void add_actor(const MapObject *object) {
-    assert((unsigned)object->kind < sizeof roles / sizeof *roles && roles[object->kind]);
-    assert(world.actor_count < MOST_ACTORS);
     const Role *role = roles[object->kind];
+    assert(role && world.actor_count < MOST_ACTORS);
     Point feet = feet_of(object);
     world.actors[world.actor_count++] = (Actor){
         .body = {.x = feet.x, .y = feet.y, .reach = role->reach, .height = role->height},
