@@ -78,3 +78,18 @@ fn a_signal_writes_the_state_and_the_recording() {
     let frames = ["1.json", "2.json"].map(|name| stats(&folder, name)["frames"].as_u64().unwrap());
     assert_eq!(frames[0] + 1, frames[1]);
 }
+
+#[test]
+fn a_program_an_input_file_and_a_state_of_version_1_still_open() {
+    let folder = Folder::with(&[]);
+    let run = format!("cp '{STORED}'/version-1/* .; sd8516 run --headless program --stats s.json");
+    folder.output(&format!("{run} --dir 1 --input input --frames 10 > played < /dev/null"));
+    assert_eq!(folder.read("played"), b"\xFF\xFF\xFFstored\r");
+    assert_eq!(stats(&folder, "s.json")["frames"], 10);
+
+    folder.output(&format!("echo hi | {{ {run} --dir 2 --load-state state --frames 10 --screenshot end.png; }} > resumed"));
+    assert_eq!(folder.read("resumed"), b"d\rhi\n\xFE\xFE\xFE\xFE");
+    let stats = stats(&folder, "s.json");
+    assert_eq!((&stats["cycles"], &stats["registers"]["K"]), (&1_133_337.into(), &1134.into()));
+    assert!(picture(&folder, "end.png") == picture(&folder, "picture.png"));
+}
