@@ -20,7 +20,8 @@ const SWING: usize = 8 * MILLISECOND;
 /// A device that wakes late finds a long queue, but then takes several bites at once. Only a queue that
 /// never comes down near the target in this many seconds of sound is a backlog, and is dropped.
 const PATIENCE: f64 = 0.1;
-const CAPACITY: usize = 200 * MILLISECOND;
+/// No device catches up with this much, so it is dropped at once.
+const LONGEST: usize = 80 * MILLISECOND;
 /// The most that the speed is changed by.
 const MOST_STEERING: f64 = 0.005;
 /// The device is asked to take sound this often, in callbacks a second.
@@ -54,7 +55,7 @@ impl Speaker {
     }
 
     fn unconnected() -> (Self, Playout) {
-        let (queue, samples) = HeapRb::new(CAPACITY).split();
+        let (queue, samples) = HeapRb::new(3 * LONGEST).split();
         let counters = Arc::<Counters>::default();
         let playout = Playout {
             queue: samples,
@@ -133,8 +134,10 @@ impl Playout {
         let extra = ((seconds * f64::from(OUTPUT_RATE)) as usize).saturating_sub(20 * MILLISECOND);
         let (target, waiting) = (TARGET + extra, self.queue.occupied_len());
         (self.shortest, self.watched) = (self.shortest.min(waiting), self.watched + seconds);
-        if !self.flowing {
+        if !self.flowing || waiting > LONGEST + extra {
             self.queue.skip(waiting.saturating_sub(target));
+            self.counters.backlogs.fetch_add(self.flowing.into(), Relaxed);
+            (self.shortest, self.watched) = (usize::MAX, 0.0);
         } else if self.watched >= PATIENCE {
             if self.shortest > target + SWING / 2 {
                 self.queue.skip(self.shortest - (target - SWING));
