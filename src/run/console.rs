@@ -81,10 +81,6 @@ impl Console {
         }
     }
 
-    pub fn add_input(&mut self, bytes: &[u8]) {
-        self.unread.extend(bytes);
-    }
-
     /// Makes `bytes` the next to be read.
     pub fn give_back(&mut self, bytes: Vec<u8>) {
         bytes.into_iter().rev().for_each(|byte| self.unread.push_front(byte));

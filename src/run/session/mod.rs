@@ -188,11 +188,6 @@ impl Session {
         self.outside.console.take_captured()
     }
 
-    /// Gives the guest more standard input. With [`Feed::Keyboard`], it reads this rather than wait.
-    pub fn add_stdin(&mut self, bytes: &[u8]) {
-        self.outside.console.add_input(bytes);
-    }
-
     /// Runs at full speed for as long as the program and the options allow.
     pub fn run_headless(&mut self) -> Result<()> {
         while self.run_frame(false)? {}
