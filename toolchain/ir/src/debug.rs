@@ -165,6 +165,33 @@ impl FunctionDebug {
         }
     }
 
+    /// Drops the scopes that no point is in, with their locals. Inlining would otherwise copy them without end.
+    fn drop_empty_scopes(&mut self) {
+        let mut is_used = vec![false; self.scopes.len() + 1];
+        is_used[0] = true;
+        self.points.iter().for_each(|point| is_used[point.scope as usize] = true);
+        for (index, scope) in self.scopes.iter().enumerate().rev() {
+            is_used[scope.parent as usize] |= is_used[index + 1];
+        }
+        if !is_used.contains(&false) {
+            return;
+        }
+        let scopes = ranks(is_used.iter().copied());
+        let locals = ranks(self.locals.iter().map(|local| is_used[local.scope as usize]));
+        let mut kept = is_used[1..].iter();
+        self.scopes.retain(|_| kept.next() == Some(&true));
+        self.locals.retain(|local| is_used[local.scope as usize]);
+        self.scopes.iter_mut().for_each(|scope| scope.parent = scopes[scope.parent as usize]);
+        self.locals.iter_mut().for_each(|local| local.scope = scopes[local.scope as usize]);
+        for point in &mut self.points {
+            point.scope = scopes[point.scope as usize];
+            point
+                .bindings
+                .iter_mut()
+                .for_each(|binding| binding.local = locals[binding.local as usize]);
+        }
+    }
+
     /// Gives files and types the numbers that they have in a larger module.
     pub(crate) fn renumber(&mut self, file: impl Fn(u32) -> u32, ty: impl Fn(TypeId) -> TypeId) {
         let calls = self.scopes.iter_mut().filter_map(|scope| scope.call.as_mut());
@@ -182,8 +209,15 @@ impl FunctionDebug {
     }
 }
 
+/// For each item, how many that are kept come before it.
+fn ranks(is_kept: impl Iterator<Item = bool>) -> Vec<u32> {
+    is_kept
+        .scan(0, |count, is_kept| Some(std::mem::replace(count, *count + u32::from(is_kept))))
+        .collect()
+}
+
 impl Source {
-    /// What this becomes when the values of `function` are given new names. `renamed` has none for those that are gone.
+    /// What this becomes when a function's `values` are given new names. `renamed` has none for those that are gone.
     pub fn carried(
         self,
         values: &Table<Value, crate::Node>,
@@ -207,7 +241,7 @@ impl Function {
         old: &Table<Value, crate::Node>,
         renamed: &Table<Value, Option<Value>>,
     ) {
-        if self.debug.locals.is_empty() {
+        if self.debug.points.is_empty() {
             return;
         }
         self.debug
@@ -235,5 +269,6 @@ impl Function {
             loc.point = numbers[index];
         });
         self.debug.points = kept;
+        self.debug.drop_empty_scopes();
     }
 }

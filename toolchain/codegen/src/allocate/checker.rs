@@ -4,6 +4,7 @@
 //! it is known to equal; at a join only what holds on every path is kept. Every operand must then be found in its register.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -19,9 +20,9 @@ type Names = SmallVec<[Half; 2]>;
 pub struct State(BTreeMap<u32, Names>);
 
 impl State {
-    /// Each cell, with each half that it holds.
-    pub fn contents(&self) -> impl Iterator<Item = (u32, Half)> {
-        self.0.iter().flat_map(|(&cell, names)| names.iter().map(move |&half| (cell, half)))
+    /// Each of some cells, with each half that it holds.
+    pub fn contents(&self, cells: Range<u32>) -> impl Iterator<Item = (u32, Half)> {
+        self.0.range(cells).flat_map(|(&cell, names)| names.iter().map(move |&half| (cell, half)))
     }
 
     /// Applies an instruction that has been checked.

@@ -10,6 +10,7 @@ mod resolve;
 mod split;
 
 pub use checker::{Half, State, check, entry_states};
+pub use parallel::cells;
 
 use crate::mir::{Function, Value};
 use crate::registers::{Class, Unit};

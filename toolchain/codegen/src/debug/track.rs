@@ -1,15 +1,20 @@
 //! Follows variables from the IR's values to registers and slots, by running the allocation checker's symbols alongside the code.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use sd8516_debuginfo::Place;
 use sd8516_ir::debug::{Binding, Source};
 use sd8516_ir::{self as ir, Id as _, Inst, Loc};
 
-use crate::allocate::{Allocation, Half, State, entry_states};
+use crate::allocate::{Allocation, Half, Move, State, cells, entry_states};
 use crate::finish::Frame;
 use crate::registers::{UNIT_COUNT, Units};
 use crate::template::{Base, Constant};
 use crate::{lir, mir};
+
+/// The checker numbers the cells of the spill area after the registers.
+const FIRST_SLOT: u32 = UNIT_COUNT as u32;
 
 /// Where some bytes of a variable are, just before one instruction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +50,8 @@ pub struct Tracker<'a> {
     entry_states: Vec<Option<State>>,
     /// What each register and slot holds where code is being written.
     pub state: State,
+    /// The cell that each half was last seen to be spilled to.
+    slots: FxHashMap<Half, u32>,
     pub notes: Notes,
 }
 
@@ -65,7 +72,16 @@ impl<'a> Tracker<'a> {
             Vec::new()
         };
         let (frame, state, notes) = (frame.clone(), State::default(), Notes::default());
-        let mut tracker = Tracker { source, low, function, frame, entry_states, state, notes };
+        let mut tracker = Tracker {
+            source,
+            low,
+            function,
+            frame,
+            entry_states,
+            state,
+            slots: FxHashMap::default(),
+            notes,
+        };
         let homes =
             source.debug.locals.iter().map(|local| local.home.and_then(|home| tracker.home(home)));
         tracker.notes.homes = homes.map(|home| home.unwrap_or(Place::Unknown)).collect();
@@ -79,6 +95,17 @@ impl<'a> Tracker<'a> {
 
     pub fn enter(&mut self, block: usize) {
         self.state = self.entry_states.get_mut(block).and_then(Option::take).unwrap_or_default();
+        self.note_slots(FIRST_SLOT..u32::MAX);
+    }
+
+    pub fn apply(&mut self, step: &Move) {
+        self.state.apply(step);
+        self.note_slots(cells(step.to, step.class));
+    }
+
+    fn note_slots(&mut self, cells: Range<u32>) {
+        let spilled = self.state.contents(cells).filter(|&(cell, _)| cell >= FIRST_SLOT);
+        self.slots.extend(spilled.map(|(cell, half)| (half, cell)));
     }
 
     fn home(&self, address: ir::Value) -> Option<Place> {
@@ -101,16 +128,9 @@ impl<'a> Tracker<'a> {
         if bindings.is_empty() {
             return 0;
         }
-        let mut cells: FxHashMap<Half, (Units, Option<u32>)> = FxHashMap::default();
-        for (cell, half) in self.state.contents() {
-            let (registers, slot) = cells.entry(half).or_default();
-            match cell.checked_sub(UNIT_COUNT as u32) {
-                Some(spilled) => *slot = slot.or(Some(spilled)),
-                None => *registers |= 1 << cell,
-            }
-        }
+        let registers: Vec<_> = self.state.contents(0..FIRST_SLOT).collect();
         let mut held = Vec::new();
-        bindings.iter().for_each(|binding| _ = self.find(binding, &cells, &mut held));
+        bindings.iter().for_each(|binding| _ = self.find(binding, &registers, &mut held));
         held.retain(|held| held.place != Place::Unknown || held.registers.is_some());
         held.sort_by_key(|held| (held.local, held.offset));
         if self.notes.snapshots.last() != Some(&held) {
@@ -122,7 +142,7 @@ impl<'a> Tracker<'a> {
     fn find(
         &self,
         binding: &Binding,
-        cells: &FxHashMap<Half, (Units, Option<u32>)>,
+        in_registers: &[(u32, Half)],
         found: &mut Vec<Held>,
     ) -> Option<()> {
         let size = u32::from(binding.size);
@@ -133,22 +153,18 @@ impl<'a> Tracker<'a> {
             place,
             registers: None,
         };
-        let value = match binding.source {
-            Source::Value(value) => value,
-            Source::Constant(bits) => {
-                return Some(found.push(part(0, size, Place::Constant(bits))));
-            }
+        let (value, fixed) = match binding.source {
+            Source::Constant(bits) => (None, Place::Constant(bits)),
             Source::Stored(_) => return None,
+            Source::Value(value) => match *self.source.inst(value) {
+                Inst::Const(bits) => (None, Place::Constant(bits)),
+                Inst::Symbol(symbol, offset) => (None, Place::StaticAddress(symbol.0, offset)),
+                Inst::Undef => return None,
+                _ => (Some(value), Place::Unknown),
+            },
         };
-        match *self.source.inst(value) {
-            Inst::Const(bits) => return Some(found.push(part(0, size, Place::Constant(bits)))),
-            Inst::Symbol(symbol, offset) => {
-                return Some(found.push(part(0, size, Place::StaticAddress(symbol.0, offset))));
-            }
-            Inst::Undef => return None,
-            _ => {}
-        }
-        for (start, id) in (0..size).step_by(4).zip(self.low.origins[value.index()]?) {
+        found.extend(value.is_none().then(|| part(0, size, fixed)));
+        for (start, id) in (0..size).step_by(4).zip(self.low.origins[value?.index()]?) {
             if let Some(constant) = self.low.constant(id) {
                 found.push(part(start, 4, self.constant(constant)));
                 continue;
@@ -172,7 +188,11 @@ impl<'a> Tracker<'a> {
             }
             for (start, unit) in (start..size).step_by(2).zip(0..view.class.units()) {
                 let half = (view.value, view.offset + unit);
-                let (registers, slot) = cells.get(&half).copied().unwrap_or_default();
+                let holders = in_registers.iter().filter(|held| held.1 == half);
+                let registers = holders.fold(0, |all, (unit, _)| all | 1 << unit);
+                let still_holds =
+                    |&&cell: &&u32| self.state.contents(cell..cell + 1).any(|held| held.1 == half);
+                let slot = self.slots.get(&half).filter(still_holds).map(|cell| cell - FIRST_SLOT);
                 let place = slot.map_or(Place::Unknown, |cell| Place::Frame {
                     offset: self.frame.slot_from_base(cell),
                     align: 1,

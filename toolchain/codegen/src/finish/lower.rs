@@ -203,7 +203,7 @@ impl<'a> Lowerer<'a> {
 
     fn tracked_move(&mut self, step: &Move) {
         self.sighted(|lowerer| lowerer.spill_code(step));
-        self.follower().into_iter().for_each(|tracker| tracker.state.apply(step));
+        self.follower().into_iter().for_each(|tracker| tracker.apply(step));
     }
 
     fn blocks(&mut self, frameless: &[bool]) -> Vec<Block> {

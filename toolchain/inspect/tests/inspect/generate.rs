@@ -14,6 +14,14 @@ const TYPES: [&str; 7] = [
     "unsigned long long",
 ];
 const FUNCTIONS: usize = 5;
+const PRELUDE: &str = "volatile int stop;
+volatile unsigned input = 5;
+unsigned data[16] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3};
+struct pair { unsigned a; unsigned long b; };
+static void bump(unsigned *place) { *place += 3; }
+__attribute__((noinline)) void twice(unsigned *place) { *place *= 2; }
+__attribute__((noinline)) struct pair make(unsigned a) { return (struct pair){a, a + input}; }
+";
 
 struct Generator {
     random: Rng,
@@ -27,11 +35,9 @@ struct Generator {
 }
 
 pub fn program(seed: u64) -> String {
-    let text = "volatile int stop;\nunsigned data[16] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3};\nvolatile unsigned input = 5;
-struct pair { unsigned a; unsigned long b; };\n";
     let mut it = Generator {
         random: Rng::with_seed(seed),
-        text: text.into(),
+        text: PRELUDE.into(),
         places: Vec::new(),
         names: 0,
         functions: Vec::new(),
@@ -164,7 +170,16 @@ impl Generator {
 
     fn declaration(&mut self) {
         let (name, a, b) = (self.name(), self.expression(2), self.expression(1));
-        let (line, places) = match self.random.u32(..7) {
+        let mut pairs = self.places.iter().filter_map(|place| place.0.strip_suffix(".a"));
+        let pair = pairs
+            .next_back()
+            .filter(|_| self.random.bool())
+            .map_or(format!("make({a})"), String::from);
+        let (line, places) = match self.random.u32(..8) {
+            2 => (
+                format!("struct pair {name} = {pair};"),
+                vec![format!("{name}.a"), format!("{name}.b")],
+            ),
             0 => (
                 format!("struct pair {name} = {{{a}, {b}}};"),
                 vec![format!("{name}.a"), format!("{name}.b")],
@@ -201,6 +216,19 @@ impl Generator {
                 let (call, name) = (self.call(function), self.name());
                 self.line(&format!("unsigned {name} = {call};"));
                 self.places.push((name, true));
+            }
+            10 if target.ends_with(".a") || target.ends_with(']') => {
+                let function = self.pick(&["bump", "twice"]);
+                self.line(&format!("{function}(&{target});"));
+            }
+            13 if self.random.bool() => {
+                self.line(&format!("switch ({value} & 3) {{"));
+                for case in ["case 0: {", "case 1: {", "case 3: {"] {
+                    self.block(case, None, depth + 1);
+                    let end = self.pick(&["break;", "break;", ";"]);
+                    self.line(end);
+                }
+                self.line("}");
             }
             13 | 14 => {
                 self.block(&format!("if ({condition}) {{"), None, depth);

@@ -78,7 +78,10 @@ pub fn write(
         code.filter(|(section, _)| section.kind == crate::SectionKind::Code && section.size > 0);
     let code: Vec<_> =
         code.map(|(section, base)| base..base.saturating_add(section.size)).collect();
-    write::write(&mut dwarf.unit, &object.debug_info(), first_file, &code, &files);
+    let info = object.debug_info();
+    let main = info.routines.iter().find(|routine| &*routine.name == "main");
+    let name = main.and_then(|main| object.files.get(main.declared.file as usize));
+    write::write(&mut dwarf.unit, &info, name.unwrap_or(first_file), &code, &files);
     let mut sections = Sections::new(EndianVec::new(LittleEndian));
     dwarf.write(&mut sections)?;
     if let Some(program) = program {
