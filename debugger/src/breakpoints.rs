@@ -7,10 +7,10 @@ use crate::{Activation, Debugger, Error, Expression, Location, Message, Result};
 
 #[derive(Clone, Debug)]
 pub enum Trigger {
-    /// It has no addresses if a new build has lost the place.
+    /// It has no sites if a new build has lost the place.
     Code {
         location: Location,
-        addresses: Vec<u32>,
+        sites: Vec<Activation>,
     },
     Watch(Box<Watch>),
 }
@@ -61,8 +61,12 @@ pub(crate) struct Candidate {
 }
 
 impl Breakpoint {
-    pub fn addresses(&self) -> &[u32] {
-        if let Trigger::Code { addresses, .. } = &self.trigger { addresses } else { &[] }
+    pub fn sites(&self) -> &[Activation] {
+        if let Trigger::Code { sites, .. } = &self.trigger { sites } else { &[] }
+    }
+
+    pub(crate) fn site_at(&self, address: u32) -> Option<&Activation> {
+        self.sites().iter().find(|site| site.frame.address == address)
     }
 
     pub fn watch(&self) -> Option<&Watch> {
@@ -81,8 +85,8 @@ impl Debugger {
     }
 
     pub fn break_at(&mut self, location: Location, condition: &str) -> Result<&mut Breakpoint> {
-        let addresses = location.addresses(&self.symbols)?;
-        self.add(Trigger::Code { location, addresses }, condition)
+        let sites = location.sites(&self.symbols)?;
+        self.add(Trigger::Code { location, sites }, condition)
     }
 
     pub fn add_watch(&mut self, watch: Watch, condition: &str) -> Result<&mut Breakpoint> {
@@ -117,11 +121,6 @@ impl Debugger {
         Ok(())
     }
 
-    /// A frame in which names mean what they will when the program is at `address`.
-    pub fn frame_for_names(address: u32) -> Activation {
-        Activation { frame: Frame { address, ..Frame::default() }, ..Activation::default() }
-    }
-
     fn parse_condition(
         &self,
         trigger: &Trigger,
@@ -131,9 +130,7 @@ impl Debugger {
             return Ok(None);
         }
         let mut evaluator = self.evaluator(match trigger {
-            Trigger::Code { addresses, .. } => {
-                Debugger::frame_for_names(addresses.first().copied().unwrap_or(0))
-            }
+            Trigger::Code { sites, .. } => sites.first().copied().unwrap_or_default(),
             Trigger::Watch(watch) => watch.activation,
         });
         let expression = evaluator.parse(text)?;
@@ -146,8 +143,8 @@ impl Debugger {
         for mut breakpoint in std::mem::take(&mut self.breakpoints) {
             let id = breakpoint.id;
             match &mut breakpoint.trigger {
-                Trigger::Code { location, addresses } => {
-                    *addresses = location.addresses(&self.symbols).unwrap_or_else(|error| {
+                Trigger::Code { location, sites } => {
+                    *sites = location.sites(&self.symbols).unwrap_or_else(|error| {
                         self.print(&format!(
                             "Breakpoint {id} has no place in this build: {error}\n"
                         ));
@@ -191,8 +188,8 @@ impl Debugger {
             watches().filter_map(|watch| watch.lifetime).flat_map(|lifetime| lifetime.bounds);
         let addresses = self
             .enabled()
-            .flat_map(Breakpoint::addresses)
-            .copied()
+            .flat_map(Breakpoint::sites)
+            .map(|site| site.frame.address)
             .chain(bounds)
             .chain(goals)
             .collect();
@@ -230,7 +227,7 @@ impl Debugger {
             let lifetime = breakpoint.watch().and_then(|watch| watch.lifetime);
             let outcome = match lifetime {
                 Some(it) if it.bounds.contains(&cpu.ip) && cpu.sp() >= it.sp => Outcome::LeftScope,
-                _ => breakpoint.addresses().contains(&cpu.ip).then_some(Outcome::Arrived)?,
+                _ => breakpoint.site_at(cpu.ip).map(|_| Outcome::Arrived)?,
             };
             Some(Candidate { id: breakpoint.id, outcome, change: None })
         };
@@ -263,11 +260,19 @@ impl Debugger {
         candidates
     }
 
+    /// The frame that its condition and message are about, when it is hit.
+    fn frame_for(&self, breakpoint: &Breakpoint) -> Activation {
+        let running = self.running_frame();
+        match (breakpoint.watch(), breakpoint.site_at(running.frame.address)) {
+            (Some(watch), _) => watch.activation,
+            (_, site) => Activation { inlined: site.map_or(0, |site| site.inlined), ..running },
+        }
+    }
+
     fn meets_condition(&mut self, index: usize, is_search: bool) -> Result<bool> {
         let breakpoint = &self.breakpoints[index];
         let Some((_, condition)) = &breakpoint.condition else { return Ok(true) };
-        let mut evaluator = self
-            .evaluator(breakpoint.watch().map_or_else(|| self.running_frame(), |it| it.activation));
+        let mut evaluator = self.evaluator(self.frame_for(breakpoint));
         let value = evaluator.evaluate(condition)?;
         let holds = evaluator.is_true(&value)?;
         evaluator.forbid_changes()?;
@@ -283,7 +288,7 @@ impl Debugger {
             return false;
         }
         let Some(message) = &self.breakpoints[index].message else { return true };
-        let text = self.evaluator(self.running_frame()).message(message);
+        let text = self.evaluator(self.frame_for(&self.breakpoints[index])).message(message);
         self.print(&text.unwrap_or_else(|error| format!("{error}\n")));
         false
     }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use sd8516_inspect::SourceLine;
+use sd8516_inspect::{Call, Frame, SourceLine};
 
-use crate::{Debugger, Result, Symbols, fail};
+use crate::{Activation, Debugger, Result, Symbols, fail};
 
 /// It keeps its meaning when the program is built again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +54,26 @@ impl Location {
         addresses.sort_unstable();
         addresses.dedup();
         Ok(addresses)
+    }
+
+    /// For each address, a frame without registers in the function that is meant. Calls that are inlined there may
+    /// start at the same address.
+    pub fn sites(&self, symbols: &Symbols) -> Result<Vec<Activation>> {
+        let inspector = &symbols.inspector;
+        let line = match self {
+            Location::Line(file, line) => inspector.addresses_of_line(file, *line).map(|it| it.0),
+            _ => None,
+        };
+        let is_meant = |call: &Call| match self {
+            Location::Name(_, name) => call.name == name,
+            _ => line.is_some() && call.source == line,
+        };
+        let site = |address| Activation {
+            frame: Frame { address, ..Frame::default() },
+            depth: 0,
+            inlined: inspector.calls_at(address).iter().position(is_meant).unwrap_or(0),
+        };
+        Ok(self.addresses(symbols)?.into_iter().map(site).collect())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use crate::{Folder, Outcome};
 
-pub const PROGRAMS: [(&str, &str); 4] = [
+pub const PROGRAMS: [(&str, &str); 5] = [
     ("beam.c", include_str!("debugged/beam.c")),
     ("count.sda", include_str!("debugged/count.sda")),
     ("overwrite.c", include_str!("debugged/overwrite.c")),
     ("tour.c", include_str!("debugged/tour.c")),
+    ("inlined.c", include_str!("debugged/inlined.c")),
 ];
 
 /// Pipes `script` to the debugger. Its errors are among the output.
@@ -220,6 +221,8 @@ fn values_are_shown_and_changed() {
         $18 = 4000000
         > print totla
         No symbol "totla" in current context. Did you mean "total"?
+        > print $_streq(ship.name, "boat") * 10 + $_strlen(motto) + $_streq(motto, "a")
+        $19 = 16
         > whatis moved
         type = Point (Point, int)
         > ptype ship.at
@@ -270,6 +273,61 @@ fn assembly_is_debugged_by_its_lines_and_labels() {
         [Program exited with status 0]
         > print/x total
         $2 = 0x103"#,
+    );
+}
+
+#[test]
+fn inlined_calls_have_frames() {
+    converse(
+        "-O2 inlined.c",
+        "> break 13 if round == 2
+        Breakpoint 1 at 0x…: file inlined.c, line 13.…
+        > run
+        Breakpoint 1, main () at inlined.c:13
+        13 show(round);
+        > step
+        show (value=2) at inlined.c:5 [inlined]
+        5 port = value;
+        > next
+        6 port = 0;
+        > bt
+        #0 show (value=2) at inlined.c:6 [inlined]
+        #1 …main () at inlined.c:13
+        > reverse-finish
+        Run back to call of #0 show (value=2) at inlined.c:6 [inlined]
+        Breakpoint 1, main () at inlined.c:13
+        13 show(round);
+        > next
+        14 port = -1;
+        > reverse-step
+        show (value=2) at inlined.c:6 [inlined]
+        6 port = 0;
+        > finish
+        Run till exit from #0 show (value=2) at inlined.c:6 [inlined]
+        main () at inlined.c:14
+        14 port = -1;",
+    );
+}
+
+/// A loop within a line is left at full speed, and must still end on the very next line.
+#[test]
+fn a_long_line_is_stepped_over() {
+    converse(
+        "inlined.c",
+        "> advance 16
+        main () at inlined.c:16
+        16 for (int spin = 0; spin < 5000; spin++) if (spin == 4000) show(spin);
+        > step
+        show (value=4000) at inlined.c:5
+        5 port = value;
+        > up
+        #1 …main () at inlined.c:16
+        16 for …
+        > reverse-next
+        main () at inlined.c:16
+        16 for …
+        > next
+        17 return rounds;",
     );
 }
 
@@ -400,7 +458,7 @@ fn expressions_agree_with_compiled_code() {
 fn scripts_have_blocks_and_report_their_errors() {
     let script = "\u{FEFF}# Every call.\r\ndefine show\r\n  printf \"%d:%d \", $count++, $arg0\r\nend\r\nset $count = 0\r\n\
         break factorial\r\ncommands\r\n  silent\r\n  if n > 2\r\n    show n\r\n  else\r\n    echo .\r\n  end\r\n  continue\r\nend\r\n\
-        dprintf moved, \"by %d\\n\", by\r\nrun a b\r\nwhile $count-- > 1\r\n  output $count\r\nend\r\nbad\r\necho unreached";
+        dprintf moved, \"by %d\\n\", by\r\nset args a b\r\nrun\r\nwhile $count-- > 1\r\n  output $count\r\nend\r\nbad\r\necho unreached";
     let folder = Folder::with(&[PROGRAMS[3], ("all.gdb", script)]);
     let outcome =
         folder.shell("sd8516 debug -batch -ex 'echo <' -x all.gdb -ex 'echo >' --headless tour.c");
@@ -408,7 +466,7 @@ fn scripts_have_blocks_and_report_their_errors() {
     assert_eq!(output, "..0:3 ..1:4 2:3 ..by 32\nb 32\n[Program exited with status 32]\n21>");
     assert_eq!(
         (outcome.status, outcome.messages.as_str()),
-        (Some(1), "all.gdb:21: Undefined command: \"bad\". Try \"help\".\n")
+        (Some(1), "all.gdb:22: Undefined command: \"bad\". Try \"help\".\n")
     );
 }
 

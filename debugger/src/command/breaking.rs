@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Console, first_word};
-use crate::{Breakpoint, Debugger, Result, fail};
+use crate::{Activation, Breakpoint, Result, fail};
 
 /// Splits off `if CONDITION`.
 fn split_condition(text: &str) -> (&str, &str) {
@@ -54,13 +54,13 @@ impl Console {
 
     fn announce_new(&mut self, kind: &str) -> Result<()> {
         let breakpoint = self.debugger.breakpoint(self.debugger.last_id)?.clone();
-        let (symbols, addresses) = (self.debugger.symbols(), breakpoint.addresses());
-        let mut text = format!("{kind} {} at {:#x}", breakpoint.id, addresses[0]);
-        if let Some(at) = symbols.line_at(addresses[0]) {
+        let (symbols, sites) = (self.debugger.symbols(), breakpoint.sites());
+        let mut text = format!("{kind} {} at {:#x}", breakpoint.id, sites[0].frame.address);
+        if let Some(at) = sites[0].source(symbols) {
             _ = write!(text, ": file {}, line {}.", symbols.inspector.file_name(at.file), at.line);
         }
-        if addresses.len() > 1 {
-            _ = write!(text, " ({} locations)", addresses.len());
+        if sites.len() > 1 {
+            _ = write!(text, " ({} locations)", sites.len());
         }
         self.say(text);
         Ok(())
@@ -78,7 +78,7 @@ impl Console {
             fail!("Format string required.")
         };
         let location = self.debugger.parse_location(location.trim(), self.listing.file())?;
-        let frame = Debugger::frame_for_names(location.addresses(self.debugger.symbols())?[0]);
+        let frame = location.sites(self.debugger.symbols())?[0];
         let message = self.debugger.evaluator(frame).parse_printf(message.trim())?;
         self.debugger.break_at(location, "")?.message = Some(message);
         self.announce_new("Dprintf")
@@ -140,9 +140,8 @@ impl Console {
             .debugger
             .parse_location(text, self.listing.file())?
             .addresses(self.debugger.symbols())?;
-        let is_there = |breakpoint: &&Breakpoint| {
-            breakpoint.addresses().iter().any(|it| addresses.contains(it))
-        };
+        let is_there =
+            |breakpoint: &&Breakpoint| addresses.iter().any(|&it| breakpoint.site_at(it).is_some());
         let ids: Vec<_> =
             self.debugger.breakpoints().iter().filter(is_there).map(|it| it.id).collect();
         if ids.is_empty() {
@@ -182,13 +181,13 @@ impl Console {
 
     fn breakpoint_rows(&self, breakpoint: &Breakpoint) -> String {
         let symbols = self.debugger.symbols();
-        let place = |&address: &u32| {
-            let line = symbols
-                .line_at(address)
+        let place = |site: &Activation| {
+            let line = site
+                .source(symbols)
                 .map_or(String::new(), |at| format!(" at {}", symbols.file_and_line(at)));
-            format!("{address:#08x}  in {}{line}", Debugger::frame_for_names(address).name(symbols))
+            format!("{:#08x}  in {}{line}", site.frame.address, site.name(symbols))
         };
-        let places: Vec<_> = breakpoint.addresses().iter().map(place).collect();
+        let places: Vec<_> = breakpoint.sites().iter().map(place).collect();
         let (kind, what) = match breakpoint.watch() {
             Some(watch) => ("watchpoint", format!("{:10}{}", "", watch.text)),
             None if places.is_empty() => ("breakpoint", "<PENDING>".into()),

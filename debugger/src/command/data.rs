@@ -101,6 +101,7 @@ impl Console {
     pub(super) fn set(&mut self, text: &str) -> Result<()> {
         let words: Vec<_> = text.split_whitespace().collect();
         match words[..] {
+            ["args", ..] if !text.starts_with("args =") => self.set_arguments(first_word(text).1),
             ["var" | "variable", ..] => self.debugger.evaluate(first_word(text).1).map(drop),
             _ if text.contains('=') || text.contains("++") || text.contains("--") => {
                 self.debugger.evaluate(text).map(drop)
@@ -116,7 +117,9 @@ impl Console {
             }
             ["print", "pretty", ..] => Ok(()),
             [setting, ..] if IGNORED_SETTINGS.contains(&setting) => Ok(()),
-            _ => fail!("\"set\" takes an assignment, \"print elements N\" or \"listsize N\"."),
+            _ => fail!(
+                "\"set\" takes an assignment, \"args ARGS\", \"print elements N\" or \"listsize N\"."
+            ),
         }
     }
 

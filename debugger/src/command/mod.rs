@@ -11,7 +11,7 @@ mod table;
 use std::collections::BTreeMap;
 
 use crate::expression::lexer::unescape;
-use crate::{Debugger, Error, Result, fail};
+use crate::{Debugger, Error, Launch, Result, fail};
 
 /// Of blocks, scripts and the user's own commands together.
 const DEEPEST_NESTING: usize = 40;
@@ -33,6 +33,8 @@ pub struct Console {
     queued: Vec<String>,
     /// While those run: whether one has moved the program, which ends them.
     has_resumed: Option<bool>,
+    /// What `set args` has asked of the next run.
+    launch: Launch,
     data: data::State,
     listing: source::State,
 }
@@ -77,6 +79,7 @@ impl Console {
             defined: BTreeMap::new(),
             queued: Vec::new(),
             has_resumed: None,
+            launch: Launch::default(),
             data: data::State::default(),
             listing: source::State::default(),
         }

@@ -19,12 +19,21 @@ fn parse_launch(text: &str) -> Result<Launch> {
 
 impl Console {
     pub(super) fn start(&mut self, arguments: &str, motion: Option<Motion>) -> Result<()> {
-        let launch = parse_launch(arguments)?;
+        let launch = match arguments {
+            "" => std::mem::take(&mut self.launch),
+            _ => parse_launch(arguments).inspect(|_| self.launch = Launch::default())?,
+        };
         if self.debugger.has_started() || launch != Launch::default() {
             self.debugger.restart(&launch)?;
         }
         let motion = motion.unwrap_or(Motion::Cycle(self.debugger.now()));
         self.go(motion, Direction::Forwards).map(drop)
+    }
+
+    pub(super) fn set_arguments(&mut self, text: &str) -> Result<()> {
+        self.launch = parse_launch(text)?;
+        self.launch.arguments.get_or_insert_default();
+        Ok(())
     }
 
     pub(super) fn resume(&mut self, count: &str, direction: Direction) -> Result<()> {

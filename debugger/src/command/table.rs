@@ -78,19 +78,19 @@ pub const COMMANDS: &[Command] = commands! {
     "frame f" "[N]" Nothing "Select a frame of the backtrace, or show the selected one" Console::frame;
     "up" "[N]" Same "Select the caller" |c, a| c.climb(a, 1);
     "down" "[N]" Same "Select the callee" |c, a| c.climb(a, -1);
-    "print p call inspect" "[/F] EXPRESSION" Nothing "Show a value. F is one of x d u o t z c a f s" Console::print;
+    "print p inspect" "[/F] EXPRESSION" Nothing "Show a value. F is one of x d u o t z c a f s" Console::print;
     "output" "[/F] EXPRESSION" Nothing "Show it bare, with no line break" Console::output;
     "printf" "\"FORMAT\", VALUES" Nothing "Print as C does. %V shows any value" Console::printf;
     "echo" "TEXT" Nothing "Print text, with C's escapes" Console::echo;
     "display disp" "[/F] [EXPRESSION]" Nothing "Show a value at every stop. /i shows an instruction" Console::display;
     "undisplay" "[N...]" Nothing "Stop showing it" Console::undisplay;
     "x" "[/NFU] [ADDRESS]" More "Show N units of memory. F may also be i. U is b, h, w or g: 1, 2, 4 or 8 bytes" Console::examine;
-    "set" "[var] LVALUE = EXPRESSION" Nothing "Change a variable, memory or a register. Also 'set print elements N', 'set listsize N'" Console::set;
+    "set" "[var] LVALUE = EXPRESSION" Nothing "Change a variable, memory or a register. Also 'set args', 'set print elements N', 'set listsize N'" Console::set;
     "whatis" "EXPRESSION | TYPE" Nothing "Name a type" |c, a| c.show_type(a, false);
     "ptype pt" "EXPRESSION | TYPE" Nothing "Write a type out" |c, a| c.show_type(a, true);
     "list l" "[LOCATION | FIRST,LAST | - | .]" More "Show source lines" Console::list;
     "disassemble disas" "[/r] [/s] [ADDRESS [, END | , +LENGTH]]" Nothing "Show a function's instructions. /r adds bytes, /s source lines" Console::disassemble;
-    "info i" "TOPIC" Nothing "Show one of the topics that 'help info' lists" Console::info;
+    "info i" "TOPIC" Nothing "Show locals, registers, breakpoints and more" Console::info;
     "screenshot" "FILE.png" Nothing "Save the picture that video memory holds now" Console::screenshot;
 
     "source" "FILE" Nothing "Run a script" |c, a| c.run_script(file_name(a)?);

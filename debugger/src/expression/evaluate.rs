@@ -15,6 +15,7 @@ impl Evaluator<'_> {
             Expression::Name(name) => self.named(name),
             Expression::Scoped(scope, name) => self.scoped(scope, name),
             Expression::Dollar(name) => self.dollar(name),
+            Expression::BuiltIn(name, arguments) => self.built_in(name, arguments),
             Expression::Unary(operator, operand) => {
                 let operand = self.evaluate(operand)?;
                 match (*operator, operand.address()) {
@@ -72,6 +73,16 @@ impl Evaluator<'_> {
             fail!("A type has at most {DEEPEST_TYPE} levels.");
         }
         Ok(ty)
+    }
+
+    fn built_in(&mut self, name: &str, arguments: &[Expression]) -> Result<Value> {
+        let texts =
+            arguments.iter().map(|it| self.evaluate(it).and_then(|value| self.text(&value, None)));
+        match (name, &texts.collect::<Result<Vec<_>>>()?[..]) {
+            ("_streq", [one, other]) => Ok(Value::of_bits(Ty::INT, (one == other).into())),
+            ("_strlen", [text]) => Ok(Value::of_bits(Ty::SIZE, text.len() as u64)),
+            _ => fail!("The built-in functions are $_streq(a, b) and $_strlen(a)."),
+        }
     }
 
     fn infix(&mut self, operator: &str, [left, right]: &[Expression; 2]) -> Result<Value> {

@@ -323,6 +323,7 @@ impl Evaluator<'_> {
             | Expression::Index(operands)
             | Expression::Assign { operands, .. } => &operands[..],
             Expression::Conditional(operands) => &operands[..],
+            Expression::BuiltIn(_, arguments) => arguments,
             _ => &[],
         };
         operands.iter().try_for_each(|operand| self.check(operand))

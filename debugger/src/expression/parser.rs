@@ -10,6 +10,8 @@ pub enum Expression {
     /// `function::name` or `'file.c'::name`.
     Scoped(String, String),
     Dollar(String),
+    /// `$_streq(a, b)` or `$_strlen(a)`.
+    BuiltIn(String, Vec<Expression>),
     /// One of `+ - ~ ! * &`.
     Unary(&'static str, Box<Expression>),
     Binary(&'static str, Box<[Expression; 2]>),
@@ -190,7 +192,14 @@ impl Parser<'_> {
                     Expression::Index(Box::new([operand, index]))
                 }
                 "." | "->" => Expression::Member(Box::new(operand), self.name()?),
-                "(" => fail!("An expression cannot call a function."),
+                "(" => {
+                    let Expression::Dollar(name) = operand else {
+                        fail!("An expression cannot call the program's functions.")
+                    };
+                    let arguments = self.comma()?.into_list();
+                    self.expect(")")?;
+                    Expression::BuiltIn(name, arguments)
+                }
                 _ => increment(mark, operand, true),
             };
         }

@@ -7,7 +7,7 @@ use crate::types::Shape;
 use crate::{Result, fail};
 
 const WIDEST_FIELD: usize = 1000;
-const LONGEST_STRING: u32 = 1 << 16;
+const LONGEST_STRING: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub struct Message {
@@ -111,22 +111,27 @@ impl Evaluator<'_> {
         Ok(out + rest)
     }
 
+    /// The C string in an array or at an address, or its first `most` bytes.
+    pub(super) fn text(&mut self, value: &Value, most: Option<usize>) -> Result<Vec<u8>> {
+        let most = most.unwrap_or(LONGEST_STRING);
+        let bytes = match value.ty.shape(self.types()) {
+            Shape::Array(_, Some(_)) => self.bytes(value)?,
+            _ => {
+                self.pointee_address(value)
+                    .and_then(|address| self.string_at(address, most as u32))?
+                    .0
+            }
+        };
+        Ok(bytes.into_iter().take_while(|&byte| byte != 0).take(most).collect())
+    }
+
     fn converted(&mut self, conversion: &Conversion, value: &Value) -> Result<String> {
         let Conversion { flags, precision, letter, .. } = *conversion;
         if letter == 'V' {
             return Ok(self.show(value, Format::default()));
         }
         if letter == 's' {
-            let most = precision.map_or(LONGEST_STRING, |most| most as u32);
-            let bytes = match value.ty.shape(self.types()) {
-                Shape::Array(_, Some(_)) => self.bytes(value)?,
-                _ => {
-                    self.pointee_address(value).and_then(|address| self.string_at(address, most))?.0
-                }
-            };
-            let text: Vec<_> =
-                bytes.into_iter().take_while(|&byte| byte != 0).take(most as usize).collect();
-            return Ok(String::from_utf8_lossy(&text).into());
+            return Ok(String::from_utf8_lossy(&self.text(value, precision)?).into());
         }
         let scalar = self.scalar(value)?;
         let bits = self.size_of(&Value::from(scalar.clone()).ty)? * 8;

@@ -163,6 +163,9 @@ impl Debugger {
                 },
             }
         };
+        if let Then::Stop | Then::ShowResult(..) = errand.then {
+            self.unentered = Nest::calls_starting_at(self.machine().cpu().ip, &self.symbols);
+        }
         // The motion may have ended on a breakpoint.
         if self.passed != Some(self.now()) && Moment::of(self.machine()).op().is_some() {
             let arrivals = self.sift(self.arrivals(), false);

@@ -34,6 +34,13 @@ impl Nest {
         )
     }
 
+    /// How many inlined calls hold the instruction at `address`, but not the one before it.
+    pub fn calls_starting_at(address: u32, symbols: &Symbols) -> usize {
+        let [before, here] = [address.saturating_sub(1), address].map(|it| Nest::at(it, symbols).0);
+        let shared = before.iter().zip(&here).take_while(|(one, other)| one.scope == other.scope);
+        here.len().saturating_sub(shared.count().max(1))
+    }
+
     /// Without its `count` innermost calls.
     pub fn outer(mut self, count: usize) -> Nest {
         self.0.truncate(self.0.len().saturating_sub(count));

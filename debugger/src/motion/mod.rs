@@ -192,9 +192,13 @@ impl Debugger {
         if !matches!(stop, Stop::Done | Stop::Returned(_)) {
             self.unentered = 0;
         }
-        let is_asked_for = |hit: &Hit| hit.breakpoint.watch().is_none();
+        let ip = self.machine().cpu().ip;
         match stop {
-            Stop::Hit(hits) if hits.iter().any(is_asked_for) => {}
+            Stop::Hit(hits)
+                if let Some(site) = hits.iter().find_map(|hit| hit.breakpoint.site_at(ip)) =>
+            {
+                self.unentered = site.inlined;
+            }
             Stop::Hit(_) | Stop::Fault(_) | Stop::Interrupted | Stop::Limit(_) => {
                 self.select_own_frame()
             }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use sd8516_debugger::{Debugger, Location, Watch};
+use sd8516_debugger::{Location, Watch};
 use sd8516_driver::same_file;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -118,8 +118,7 @@ impl Adapter {
                     wanted.line.saturating_add(self.editor.line_shift.get()),
                 ),
             };
-            let names = debugger
-                .evaluator(Debugger::frame_for_names(location.addresses(debugger.symbols())?[0]));
+            let names = debugger.evaluator(location.sites(debugger.symbols())?[0]);
             let text = wanted.log_message.as_ref().filter(|text| !text.is_empty());
             let message = text.map(|text| names.parse_log_message(text)).transpose()?;
             let breakpoint = debugger.break_at(location, condition)?;
@@ -133,12 +132,12 @@ impl Adapter {
     fn describe_breakpoint(&self, id: u32) -> Value {
         let debugger = &self.console.debugger;
         let breakpoint = debugger.breakpoints().iter().find(|breakpoint| breakpoint.id == id);
-        let address = breakpoint.and_then(|breakpoint| breakpoint.addresses().first().copied());
+        let site = breakpoint.and_then(|breakpoint| breakpoint.sites().first());
         let is_watch = breakpoint.is_some_and(|breakpoint| breakpoint.watch().is_some());
-        let mut described = json!({"id": id, "verified": address.is_some() || is_watch});
-        if let Some(address) = address {
-            described["instructionReference"] = reference(address);
-            self.add_line(&mut described, "source", debugger.symbols().line_at(address));
+        let mut described = json!({"id": id, "verified": site.is_some() || is_watch});
+        if let Some(site) = site {
+            described["instructionReference"] = reference(site.frame.address);
+            self.add_line(&mut described, "source", site.source(debugger.symbols()));
         }
         described
     }
