@@ -63,6 +63,18 @@ fn leaves_correct_code_alone() {
 }
 
 #[test]
+fn finds_a_leap_from_one_heap_block_into_another() {
+    for allocation in ["malloc(10)", "calloc(5, 2)", "realloc(NULL, 10)"] {
+        let text = format!(
+            "#include <stdlib.h>\nint main(int one) {{ char *a = {allocation}, *b = calloc(99, 1); return a[60 * one] + *b; }}"
+        );
+        let folder = Folder::with(&[("a.c", &text)]);
+        let messages = folder.shell("sd8516 run --headless --check -w a.c").messages;
+        assert!(messages.contains("50 bytes past the end of the 10-byte heap block"), "{messages}");
+    }
+}
+
+#[test]
 fn mixes_checked_and_unchecked_objects() {
     let folder = Folder::with(&[
         (

@@ -70,6 +70,7 @@ int main(int count, char **arguments)
     CASE return peek(realloc(calloc(20, 1), 5), 5); // just past the end of the 5-byte heap block
     CASE return peek(strdup("four"), 5); // just past the end of the 5-byte heap block | in strdup
     CASE return peek(local, 8); // out-of-bounds stack read | just past the end of the 8-byte local variable 'local'
+    CASE { char row[100]; return peek(row, 200); } // 100 bytes past the end of the 100-byte local variable 'row'
     CASE return peek(local, -1); // 1 byte before the start of the 8-byte local variable 'local'
     CASE return peek(letters, 8); // out-of-bounds global read | just past the end of the 8-byte global variable 'letters'
     CASE return peek(letters, -1); // 1 byte before the start of the 8-byte global variable 'letters'

@@ -172,10 +172,10 @@ impl Pass<'_> {
                 io_command = Some(command);
             }
             Inst::Store { value: stored, address } => self.store(cursor, value, stored, address),
-            Inst::Intrinsic(Intrinsic::MemSet, args) => {
-                if !self.is_safe(cursor.function, args[0], cursor.function.as_const(args[2])) {
-                    self.call(cursor, Routine::Fill, &[args[0], args[2]]);
-                }
+            Inst::Intrinsic(Intrinsic::MemSet, args)
+                if !self.is_safe(cursor.function, args[0], cursor.function.as_const(args[2])) =>
+            {
+                self.call(cursor, Routine::Fill, &[args[0], args[2]]);
             }
             Inst::Intrinsic(Intrinsic::MemCopy | Intrinsic::MemMove, args) => {
                 let size = cursor.function.as_const(args[2]);

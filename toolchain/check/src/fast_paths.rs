@@ -138,6 +138,9 @@ impl Pass<'_> {
                 match (callee.name.as_str(), &call.args[..]) {
                     _ if !callee.is_declaration() => return None,
                     ("malloc", &[size]) | ("realloc", &[_, size]) => size,
+                    ("calloc", &[count, size]) if function.ty(count) == function.ty(size) => {
+                        self.cursor.binary(BinaryOp::Mul, count, size)
+                    }
                     _ => return None,
                 }
             }
@@ -146,7 +149,7 @@ impl Pass<'_> {
                 function.constant(Type::I32, size.into())
             }
         };
-        (function.ty(size) == Type::I32).then_some(size)
+        (self.cursor.ty(size) == Type::I32).then_some(size)
     }
 
     fn stray_if(&mut self, condition: Value, [address, size, base]: [Value; 3], kind: u8) {

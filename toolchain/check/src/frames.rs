@@ -10,9 +10,15 @@ use sd8516_ir::{
     Type, Value,
 };
 
-use crate::layout::LOCAL_MARGIN_BYTES;
 use crate::objects::{copied_bytes, exposed_slots};
 use crate::{Routine, Routines};
+
+const LEAST_MARGIN: u32 = 32;
+
+/// A larger array is indexed in longer strides.
+fn margin_after(size: u32) -> u32 {
+    size.saturating_mul(4).clamp(LEAST_MARGIN, 256)
+}
 
 struct Frame<'a> {
     cursor: Builder<&'a mut Function>,
@@ -44,8 +50,7 @@ pub(crate) fn guard(function: &mut Function, module: &mut Module, routines: &mut
             }
         });
         let is_guarded = |&slot: &sd8516_ir::SlotId| {
-            exposed[slot]
-                || (in_use[slot.0 as usize] && function.slots[slot].size >= LOCAL_MARGIN_BYTES)
+            exposed[slot] || (in_use[slot.0 as usize] && function.slots[slot].size >= LEAST_MARGIN)
         };
         guarded.extend(function.slots.ids().filter(is_guarded));
         function.add_slot(0, 1);
@@ -69,7 +74,7 @@ pub(crate) fn guard(function: &mut Function, module: &mut Module, routines: &mut
         if block == Block::ENTRY {
             for &slot in &guarded {
                 let size = frame.cursor.function.slots[slot].size;
-                frame.cursor.function.slots[slot].size = size.saturating_add(LOCAL_MARGIN_BYTES);
+                frame.cursor.function.slots[slot].size = size.saturating_add(margin_after(size));
                 let object = frame.cursor.function.leaf(Inst::Slot(slot), Type::Ptr);
                 let size = frame.cursor.constant(Type::I32, size.into());
                 frame.guard_object(object, size, object);
@@ -95,7 +100,11 @@ impl Frame<'_> {
     fn guard_object(&mut self, object: Value, size: Value, known_as: Value) {
         let name = self.names.get(&known_as).copied();
         let name = name.unwrap_or_else(|| self.cursor.constant(Type::Ptr, 0));
-        self.call(Routine::Guard, &[object, size, name]);
+        let is_slot = matches!(self.cursor.function.inst(object), Inst::Slot(_));
+        let fixed_size = self.cursor.function.as_const(size).filter(|_| is_slot);
+        let margin = margin_after(fixed_size.unwrap_or(0) as u32);
+        let margin = self.cursor.constant(Type::I16, margin.into());
+        self.call(Routine::Guard, &[object, size, name, margin]);
     }
 
     fn chain(&mut self) -> Value {
@@ -164,10 +173,10 @@ impl Frame<'_> {
 
     /// Takes a margin more on each side. The old instruction becomes the address between them.
     fn allocate(&mut self, alloca: Value, size: Value) {
-        let whole = self.cursor.binary_const(BinaryOp::Add, size, (2 * LOCAL_MARGIN_BYTES).into());
+        let whole = self.cursor.binary_const(BinaryOp::Add, size, (2 * LEAST_MARGIN).into());
         let start = self.cursor.intrinsic(Intrinsic::Alloca, &[whole], Flags::empty());
         let [empty, margin] =
-            [0, LOCAL_MARGIN_BYTES].map(|bytes| self.cursor.constant(Type::I32, bytes.into()));
+            [0, LEAST_MARGIN].map(|bytes| self.cursor.constant(Type::I32, bytes.into()));
         self.guard_object(start, empty, start);
         self.cursor.function[alloca].inst = Inst::PtrAdd(start, margin);
         self.append(alloca);

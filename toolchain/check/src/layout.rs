@@ -32,7 +32,6 @@ constants! {
     LOCAL_MARK: u8 = FORBIDDEN + 3;
 
     BLOCK_RECORD_BYTES: u32 = 20;
-    LOCAL_MARGIN_BYTES: u32 = 32;
     /// How many calls are remembered of each `malloc` and `free`.
     TRACE_CALLS: u32 = 6;
 

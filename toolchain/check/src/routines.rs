@@ -51,7 +51,7 @@ routines! {
     AfterIo    "after_io"    (I16)                 Void;
     /// Gives a local object its name. The call never runs: it becomes part of a `Guard`.
     Name       "name"        (Ptr, Ptr)            Void;
-    Guard      "guard"       (Ptr, I32, Ptr)       Void;
+    Guard      "guard"       (Ptr, I32, Ptr, I16)  Void;
     Unwind     "unwind"      (Ptr)                 Void;
 }
 

@@ -24,7 +24,7 @@ INLINE bool is_on_stack(const char *address)
 }
 
 /* Forbids the margin that follows a local object. */
-void __check_guard(char *object, size_t size, const char *name)
+void __check_guard(char *object, size_t size, const char *name, unsigned margin_size)
 {
     if (!is_on_stack(object))
         return;
@@ -33,7 +33,7 @@ void __check_guard(char *object, size_t size, const char *name)
     struct margin *margin = (struct margin *)(object + size);
     margin->size = size;
     margin->name = name;
-    mark(margin, LOCAL_MARGIN_BYTES, FORBIDDEN);
+    mark(margin, margin_size, FORBIDDEN);
     *shadow_of(margin) = LOCAL_MARK;
 }
 
