@@ -4,9 +4,11 @@
 
 #![forbid(unsafe_code)]
 
+mod assets;
 mod machine;
 pub mod mutate;
 mod seeds;
+mod session;
 mod toolchain;
 
 pub struct Target {
@@ -32,15 +34,22 @@ pub const TARGETS: &[Target] = &[
     text("llvm", toolchain::llvm, seeds::llvm),
     text("flags", toolchain::flags, seeds::flags),
     binary("objects", toolchain::objects, seeds::objects),
+    text("assets", assets::convert, seeds::assets),
+    text("input", session::input_or_controls, seeds::input),
+    binary("state", session::state, seeds::states),
     text("music", machine::music, seeds::music),
     binary("loader", machine::loader, seeds::programs),
     binary("machine", machine::engines, seeds::code),
 ];
 
+fn scratch_path(name: &str) -> std::path::PathBuf {
+    thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
+    FOLDER.with(|folder| folder.path().join(name))
+}
+
 /// Writes an input where a reader that wants a path can find it.
 fn scratch_file(name: &str, bytes: &[u8]) -> std::path::PathBuf {
-    thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
-    let path = FOLDER.with(|folder| folder.path().join(name));
+    let path = scratch_path(name);
     std::fs::write(&path, bytes).unwrap();
     path
 }

@@ -104,3 +104,21 @@ pub fn programs() -> Vec<Vec<u8>> {
 pub fn code() -> Vec<Vec<u8>> {
     short([linked(compiled("seed.sda", assembly())).map(|program| program.to_binary().1).collect()])
 }
+
+pub fn assets() -> Vec<Vec<u8>> {
+    let kinds = [".tmx", ".tmj", ".toml", ".png", ".wav", ".mml"];
+    let found = kinds.map(|ending| files(&["fuzz/seeds", "roms/games"], ending));
+    [short(found), vec![crate::assets::picture(), crate::assets::sound()]].concat()
+}
+
+pub fn input() -> Vec<Vec<u8>> {
+    short([files(&["fuzz/seeds", "roms"], ".input"), files(&["src"], "controls.txt")])
+}
+
+pub fn states() -> Vec<Vec<u8>> {
+    let programs = linked(compiled("seed.sda", files(&["roms/hardware", "roms/demos"], ".sda")));
+    let moments = |program: Program| {
+        [0, 9_000, 12_000, 25_000].map(|cycle| crate::session::state_seed(program.clone(), cycle))
+    };
+    programs.flat_map(moments).flatten().collect()
+}

@@ -7,7 +7,7 @@ mod console;
 mod disk;
 mod finding;
 mod front;
-mod input;
+pub mod input;
 mod journal;
 mod options;
 mod outside;
@@ -15,7 +15,7 @@ pub mod program;
 pub mod report;
 mod session;
 pub mod signals;
-mod state_file;
+pub mod state_file;
 mod timeline;
 mod watch;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
@@ -37,6 +37,8 @@ pub use options::{Hardware, Options, quantity};
 pub use program::Guest;
 pub use session::{PIPE_CLOSED, Session};
 use watch::{Edition, Watcher};
+#[cfg(feature = "window")]
+pub use window::Bindings;
 use window::Window;
 
 pub const CANNOT_RUN: u8 = 125;

@@ -130,12 +130,12 @@ fn too_large() -> String {
     format!("a state holds at most {} MiB", LARGEST >> 20)
 }
 
-pub(super) fn wrap(contents: &[u8]) -> Vec<u8> {
+pub fn wrap(contents: &[u8]) -> Vec<u8> {
     let packed = lz4_flex::block::compress_prepend_size(contents);
     [MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&packed).to_le_bytes(), &packed].concat()
 }
 
-pub(super) fn unwrap(file: &[u8]) -> Result<Vec<u8>> {
+pub fn unwrap(file: &[u8]) -> Result<Vec<u8>> {
     let mut rest = file.strip_prefix(MAGIC).context("it is not a save state")?;
     let mut number = || {
         let bytes = rest.split_off(..size_of::<u32>()).context("it is damaged: it is cut short")?;

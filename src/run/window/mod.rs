@@ -22,7 +22,8 @@ use sd8516_map::FRAME_RATE;
 
 use super::watch::Watcher;
 use super::{Event, Session, signals};
-use bindings::{Bindings, Command, Target};
+pub use bindings::Bindings;
+use bindings::{Command, Target};
 use canvas::Canvas;
 use pacing::Pacer;
 use player::Player;
