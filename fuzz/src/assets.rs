@@ -20,7 +20,8 @@ pub fn picture() -> Vec<u8> {
 pub fn sound() -> Vec<u8> {
     let mut file = std::io::Cursor::new(Vec::new());
     let sample_format = hound::SampleFormat::Int;
-    let spec = hound::WavSpec { channels: 2, sample_rate: 8000, bits_per_sample: 24, sample_format };
+    let spec =
+        hound::WavSpec { channels: 2, sample_rate: 8000, bits_per_sample: 24, sample_format };
     let mut writer = hound::WavWriter::new(&mut file, spec).unwrap();
     (0..16).for_each(|step| writer.write_sample(step << 18).unwrap());
     writer.finalize().unwrap();

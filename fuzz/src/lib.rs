@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod assets;
+mod debugging;
 mod machine;
 pub mod mutate;
 mod seeds;
@@ -37,6 +38,7 @@ pub const TARGETS: &[Target] = &[
     text("assets", assets::convert, seeds::assets),
     text("input", session::input_or_controls, seeds::input),
     binary("state", session::state, seeds::states),
+    binary("debug-info", debugging::information, seeds::debug_information),
     text("music", machine::music, seeds::music),
     binary("loader", machine::loader, seeds::programs),
     binary("machine", machine::engines, seeds::code),

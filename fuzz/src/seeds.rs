@@ -74,13 +74,14 @@ pub fn music() -> Vec<Vec<u8>> {
 }
 
 fn compiled(name: &str, sources: Vec<Vec<u8>>) -> Vec<Object> {
-    let options = crate::toolchain::options(&[]);
+    let options = crate::toolchain::options(&["-g"]);
     let compile = |text| Build::new(&options, RUNTIME).compile_text(name, text).ok();
     sources.into_iter().filter_map(compile).collect()
 }
 
 fn small_objects() -> Vec<Object> {
-    let c = short([between("\"", &["tests/tools"], ".rs"), files(&["examples"], ".c")]);
+    let c =
+        short([between("\"", &["tests/tools"], ".rs"), files(&["examples", "fuzz/seeds"], ".c")]);
     [compiled("seed.sda", assembly()), compiled("seed.c", c)].concat()
 }
 
@@ -92,7 +93,11 @@ fn linked(objects: Vec<Object>) -> impl Iterator<Item = Program> {
 
 pub fn objects() -> Vec<Vec<u8>> {
     let forms = |object: Object| {
-        [object.to_bytes().unwrap(), Archive::write(&[("seed.o".into(), object)]).unwrap()]
+        [
+            object.ir.clone(),
+            object.to_bytes().unwrap(),
+            Archive::write(&[("seed.o".into(), object)]).unwrap(),
+        ]
     };
     small_objects().into_iter().flat_map(forms).collect()
 }
@@ -121,4 +126,16 @@ pub fn states() -> Vec<Vec<u8>> {
         [0, 9_000, 12_000, 25_000].map(|cycle| crate::session::state_seed(program.clone(), cycle))
     };
     programs.flat_map(moments).flatten().collect()
+}
+
+pub fn debug_information() -> Vec<Vec<u8>> {
+    let source = crate::scratch_file("debugged.c", crate::debugging::SOURCE.as_bytes());
+    let built = |flags: &str| {
+        let options = crate::toolchain::options(&flags.split(' ').collect::<Vec<_>>());
+        let program = Build::new(&options, RUNTIME).program(std::slice::from_ref(&source));
+        program.unwrap().to_bytes().unwrap()
+    };
+    ["-g -O0", "-g -O2", "-g -Os", "-O2"]
+        .map(|flags| built(&format!("{flags} -nostartfiles -e main")))
+        .into()
 }

@@ -16,7 +16,8 @@ pub fn start(program: Option<Program>, flags: &[&str]) -> Option<Session> {
     let words = [&["--headless", "--engine=interp"], flags].concat();
     let mut options = Options::from_arg_matches(&run::command().get_matches_from(words)).unwrap();
     options.dir = Some(crate::scratch_path("disk"));
-    let guest = Guest { program, name: "input".into(), disk_name: "input".into(), sources: Vec::new() };
+    let guest =
+        Guest { program, name: "input".into(), disk_name: "input".into(), sources: Vec::new() };
     let streams = Streams { input: Feed::Bytes(b"line\nrest".into()), capture: true };
     Session::with_streams(&options, guest, streams).ok()
 }

@@ -62,8 +62,12 @@ pub fn flags(input: &[u8]) {
     accept(Options::take_flags(&mut vec![word.into()]));
 }
 
-/// An object or an archive, through the disassembler and the linker.
+/// An object or an archive, through the disassembler and the linker. Or the IR that one carries, past its checksum.
 pub fn objects(input: &[u8]) {
+    if let [_level, b'S', b'D', b'I', b'R', _version, rest @ ..] = input {
+        let body = rest.get(size_of::<u64>()..).unwrap_or_default();
+        return drop(sd8516_ir::binary::read(&sd8516_ir::binary::seal(body)));
+    }
     if let Ok(object) = Object::from_bytes(input) {
         disassemble(&object, |_| true, Style::Annotated(&mut |_, _| None));
     }

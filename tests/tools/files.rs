@@ -45,6 +45,13 @@ fn a_file_as_people_save_it_works_like_a_clean_one() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_folder_named_in_latin_1_has_its_headers() {
+    let script = "mv M* \"$(printf 'caf\\351')\"; sd8516 cc -c @flags c*/*.C c*/*.SDA; ls *.o";
+    assert_eq!(Folder::with(&PROJECT).output(script), "MAIN.o\nTWICE.o\n");
+}
+
+#[test]
 fn no_output_of_any_kind_replaces_an_input() {
     let source = "int main(void) {}";
     let folder = Folder::with(&[("x.c", source), ("other.c", source), ("flags", "-Os")]);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in a [`SourceMap`].
@@ -43,6 +44,7 @@ pub struct Position {
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
+    path: PathBuf,
     name: String,
     text: Cow<'static, [u8]>,
     start: u32,
@@ -53,6 +55,11 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name as it was given, which need not be UTF-8.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The bytes after any byte-order mark. They need not be UTF-8.
@@ -117,7 +124,7 @@ impl SourceMap {
         Self::default()
     }
 
-    pub fn add(&mut self, name: impl Into<String>, text: impl Into<Cow<'static, [u8]>>) -> FileId {
+    pub fn add(&mut self, name: impl AsRef<Path>, text: impl Into<Cow<'static, [u8]>>) -> FileId {
         self.add_included(name, text, Span::NONE)
     }
 
@@ -127,7 +134,7 @@ impl SourceMap {
     /// If the text is longer than [`Self::room`].
     pub fn add_included(
         &mut self,
-        name: impl Into<String>,
+        name: impl AsRef<Path>,
         text: impl Into<Cow<'static, [u8]>>,
         included_from: Span,
     ) -> FileId {
@@ -136,7 +143,8 @@ impl SourceMap {
         let text = without_utf16(text);
         let start = self.next_start();
         self.files.push(Arc::new(SourceFile {
-            name: name.into(),
+            path: name.as_ref().into(),
+            name: name.as_ref().to_string_lossy().into(),
             text,
             start,
             included_from,
@@ -231,7 +239,7 @@ pub fn without_utf16(text: Cow<'static, [u8]>) -> Cow<'static, [u8]> {
 }
 
 /// Reads an input file. One that is too large for any map, or endless, is refused.
-pub fn read_source(path: &std::path::Path) -> std::io::Result<Vec<u8>> {
+pub fn read_source(path: &Path) -> std::io::Result<Vec<u8>> {
     read_source_from(std::fs::File::open(path)?)
 }
 

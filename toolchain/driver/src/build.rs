@@ -79,9 +79,10 @@ impl<'a> Build<'a> {
         input.read()
     }
 
-    pub(crate) fn add_source(&mut self, name: String, text: Vec<u8>) -> Result<FileId> {
+    pub(crate) fn add_source(&mut self, name: impl AsRef<Path>, text: Vec<u8>) -> Result<FileId> {
         // Half is left for headers.
         if text.len() > self.map.room() / 2 {
+            let name = name.as_ref().display();
             return self
                 .fail(Span::NONE, format!("{name}: the sources come to too much for one build"));
         }
@@ -125,7 +126,7 @@ impl<'a> Build<'a> {
 
     pub(crate) fn preprocess(&mut self, file: File, line_markers: bool) -> Result<Vec<u8>> {
         let front = cfront::Options { line_markers, ..self.front_options(file.kind) };
-        let source = self.add_source(file.name, file.bytes)?;
+        let source = self.add_source(file.path, file.bytes)?;
         let output = cfront::preprocess(&mut self.map, source, &front);
         self.dependencies.extend(output.dependencies);
         self.accept(output.result, &output.diagnostics)
@@ -145,7 +146,7 @@ impl<'a> Build<'a> {
     }
 
     fn parse(&mut self, file: File) -> Result<ir::Module> {
-        let source = self.add_source(file.name.clone(), file.bytes)?;
+        let source = self.add_source(file.path, file.bytes)?;
         if file.kind == Kind::Source(Language::Ir) {
             let text = self.map.file(source).clone();
             return ir::llvm::parse(&file.name, &String::from_utf8_lossy(text.text())).or_else(
@@ -275,16 +276,17 @@ impl<'a> Build<'a> {
                 }
             }
         }
-        let source = self.add_source(file.name, file.bytes)?;
+        let source = self.add_source(file.path, file.bytes)?;
         let output = asm::assemble_file(&mut self.map, source, &options);
         self.accept_assembled(output)
     }
 
     fn assemble_preprocessed(&mut self, file: File) -> Result<Object> {
-        let name = format!("{} (preprocessed)", file.name);
+        let mut name = file.path.clone().into_os_string();
+        name.push(" (preprocessed)");
         let mut origins = Origins::default();
         let text = origins.read(&self.preprocess(file, true)?);
-        let (source, options) = (self.add_source(name.clone(), text)?, self.assembler_options());
+        let (source, options) = (self.add_source(&name, text)?, self.assembler_options());
         let mut output = asm::assemble_file(&mut self.map, source, &options);
         for diagnostic in &mut output.diagnostics {
             let at = self.map.position(diagnostic.span).filter(|at| at.file == source);
@@ -294,7 +296,10 @@ impl<'a> Build<'a> {
                 *diagnostic = diagnostic.clone().with_note(expanded, "after preprocessing");
             }
         }
-        output.object.iter_mut().for_each(|object| origins.restore(object, &name));
+        output
+            .object
+            .iter_mut()
+            .for_each(|object| origins.restore(object, &name.to_string_lossy()));
         self.accept_assembled(output)
     }
 }

@@ -80,7 +80,10 @@ pub(crate) enum Kind {
 
 /// An input that has been read.
 pub(crate) struct File {
+    /// For messages.
     pub name: String,
+    /// The same, exactly, for finding the files beside it.
+    pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub kind: Kind,
 }
@@ -101,11 +104,9 @@ impl Input {
     }
 
     pub fn with_bytes(&self, bytes: Vec<u8>) -> Result<File> {
-        let name = if files::is_standard(&self.path) {
-            "<stdin>".into()
-        } else {
-            self.path.to_string_lossy().into_owned()
-        };
+        let path =
+            if files::is_standard(&self.path) { "<stdin>".into() } else { self.path.clone() };
+        let name = path.to_string_lossy().into_owned();
         if bytes.starts_with(b"BC\xC0\xDE") {
             return Err(Error::new(format!(
                 "{name}: this is LLVM bitcode; give IR as text, with -S"
@@ -116,6 +117,6 @@ impl Input {
                 "{name}: not C (.c), assembly (.sda, .asm, .s), IR (.ll), an object, an archive or a linked program"
             ))
         })?;
-        Ok(File { name, bytes: without_utf16(bytes.into()).into_owned(), kind })
+        Ok(File { name, path, bytes: without_utf16(bytes.into()).into_owned(), kind })
     }
 }

@@ -22,7 +22,12 @@ const VERSION: u8 = 1;
 pub fn write(module: &Module) -> Vec<u8> {
     let mut body = Vec::new();
     module.write(&mut body);
-    [MAGIC, &[VERSION][..], &checksum(&body), &body].concat()
+    seal(&body)
+}
+
+/// Puts the heading before a module's fields.
+pub fn seal(body: &[u8]) -> Vec<u8> {
+    [MAGIC, &[VERSION][..], &checksum(body), body].concat()
 }
 
 pub fn read(bytes: &[u8]) -> Result<Module, String> {

@@ -1,7 +1,7 @@
 //! Directives: data, sections, symbols and files.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::PathBuf;
 
 use sd8516_diagnostics::{Diagnostic, Span, read_source};
 use sd8516_object::{ADDRESS_SPACE, Binding, SectionKind, SymbolKind};
@@ -221,23 +221,20 @@ impl Parser<'_> {
         &mut self,
         line: &mut Cursor<'_>,
         lines: &Lines<'_>,
-    ) -> Result<(String, Cow<'static, [u8]>)> {
+    ) -> Result<(PathBuf, Cow<'static, [u8]>)> {
         let name = text(line)?;
         let asker = self.expansions.written_at(self.map, line.last);
-        let asker = self.map.file(self.map.file_at(asker.start).unwrap_or(lines.file)).name();
-        let folders = Path::new(asker)
-            .parent()
-            .into_iter()
-            .chain(self.options.include_dirs.iter().map(AsRef::as_ref));
+        let asker = self.map.file(self.map.file_at(asker.start).unwrap_or(lines.file)).path();
+        let folders =
+            asker.parent().into_iter().chain(self.options.include_dirs.iter().map(AsRef::as_ref));
         if let Some(path) = folders.map(|folder| folder.join(&name)).find(|path| path.is_file()) {
             let contents = read_source(&path)
                 .map_err(|error| line.error(format!("cannot read '{name}': {error}")))?;
-            let found = path.to_string_lossy().into_owned();
-            self.dependencies.push(path);
-            return Ok((found, contents.into()));
+            self.dependencies.push(path.clone());
+            return Ok((path, contents.into()));
         }
         match self.options.built_in_files.iter().find(|file| file.0 == name) {
-            Some(file) => Ok((name, file.1.as_bytes().into())),
+            Some(file) => Ok((name.into(), file.1.as_bytes().into())),
             None => Err(line.error(format!("cannot find '{name}'"))),
         }
     }

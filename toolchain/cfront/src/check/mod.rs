@@ -219,6 +219,9 @@ impl<'a> Checker<'a> {
             return (value, value);
         }
         let (ty, loc) = (value.ty, value.loc);
+        if ty.has_variable_size() {
+            self.report(loc, msg::unsupported("temporary copies of variable-length structs"));
+        }
         let temporary = self.new_local(None, ty, loc);
         let place = self.node(ExprKind::Local(self.cx.alloc(temporary)), ty, loc);
         (

@@ -205,11 +205,7 @@ impl<'a> Preprocessor<'a> {
         }
         let text = self.read(&header, loc)?;
         let included_from = self.cx.outermost(loc);
-        let file = self.cx.sources.borrow_mut().add_included(
-            header.path.to_string_lossy(),
-            text,
-            included_from,
-        );
+        let file = self.cx.sources.borrow_mut().add_included(&header.path, text, included_from);
         self.open(file, header);
         Some(())
     }

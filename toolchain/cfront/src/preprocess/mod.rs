@@ -104,7 +104,7 @@ impl<'a> Preprocessor<'a> {
     pub fn for_file(cx: &'a Context<'a>, file: FileId) -> Self {
         let mut this = Self::new(cx);
         this.main_file = Some(file);
-        let path = PathBuf::from(cx.sources.borrow().file(file).name());
+        let path = cx.sources.borrow().file(file).path().to_owned();
         this.open(file, Header::named(path));
         this.open_text("<command line>", predefined::command_line(cx.options));
         this

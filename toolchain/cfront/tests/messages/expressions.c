@@ -38,3 +38,9 @@ void f(u8 *bytes, const int limit, double real, int n)
 finish:
     asm("" : "r"(n)); // error: output constraint 'r' must start with '=' or '+'
 }
+
+void copies(int n)
+{
+    struct S { char w[n]; } a;
+    a = ({ struct S b; b = a; }); // error: temporary copies of variable-length structs are not supported
+}
