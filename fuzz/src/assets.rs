@@ -46,7 +46,6 @@ pub fn convert(input: &[u8]) {
     let mut paths = vec![scratch_file(name, input)];
     NAMED.with(|named| paths.extend(named.iter().filter(|_| name.ends_with("toml")).cloned()));
     let Ok(converted) = sd8516_assets::convert(&paths, &mut Vec::new()) else { return };
-    scratch_file(sd8516_assets::C_HEADER, converted.c_header.as_bytes());
-    let source = scratch_file("records.c", converted.source.as_bytes());
-    Build::new(&Options::default(), RUNTIME).compile(&source).unwrap();
+    let source = converted.source.replacen("#include <assets.h>", &converted.c_header, 1);
+    Build::new(&Options::default(), RUNTIME).compile_text("records.c", source).unwrap();
 }

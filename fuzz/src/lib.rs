@@ -38,6 +38,7 @@ pub const TARGETS: &[Target] = &[
     text("assets", assets::convert, seeds::assets),
     text("input", session::input_or_controls, seeds::input),
     binary("state", session::state, seeds::states),
+    text("debugger", debugging::commands, seeds::commands),
     binary("debug-info", debugging::information, seeds::debug_information),
     text("music", machine::music, seeds::music),
     binary("loader", machine::loader, seeds::programs),

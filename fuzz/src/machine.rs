@@ -1,10 +1,12 @@
 //! Targets in the machine: what a guest, or a file that claims to be one, can do to the host.
 
+use std::sync::LazyLock;
+
 use sd8516_asm::{Style, disassemble};
 use sd8516_audio::Sound;
-use sd8516_machine::{BufferHost, Config, End, EngineKind, Machine};
+use sd8516_machine::{BufferHost, Config, End, EngineKind, Machine, Pause, Snapshot};
 use sd8516_map as map;
-use sd8516_object::{Object, Program, Section};
+use sd8516_object::Program;
 use sd8516_roms::KERNAL;
 
 use crate::chosen;
@@ -17,14 +19,14 @@ const CLOCK: u32 = 500_000;
 /// A guest can slow the clock down, and make every frame a few cycles long.
 const MOST_FRAMES: usize = 6;
 
-pub fn machine(engine: EngineKind) -> Machine {
+fn machine(engine: EngineKind) -> Machine {
     let mut machine = Machine::new(&Config { engine, clock: CLOCK, ram: map::STOCK_RAM }, KERNAL);
     machine.limit_cycles(CYCLES);
     machine
 }
 
 /// How the run ended, and what it printed.
-pub fn finish(machine: &mut Machine, outputs: bool) -> (Option<End>, Vec<u8>) {
+fn finish(machine: &mut Machine, outputs: bool) -> (Option<End>, Vec<u8>) {
     let mut host = BufferHost { stdin: Some(b"line\nrest".to_vec().into()), ..Default::default() };
     if outputs {
         machine.start_sound();
@@ -33,14 +35,23 @@ pub fn finish(machine: &mut Machine, outputs: bool) -> (Option<End>, Vec<u8>) {
     (end, host.stdout)
 }
 
+/// The moment when the KERNAL has called a program. Translating its start again and again would take most of the time.
+static STARTED: LazyLock<Snapshot> = LazyLock::new(|| {
+    let mut machine = machine(EngineKind::Interp);
+    machine.load(&mut Program { entry: ORIGIN, ..Program::default() }, &["input"]).unwrap();
+    machine.set_breakpoints([ORIGIN]);
+    while machine.run(&mut BufferHost::default(), false, u64::MAX) != Pause::Breakpoint {
+        assert_eq!(machine.end(), None);
+    }
+    machine.snapshot(None)
+});
+
 /// Any bytes as code. Neither the engine nor the outputs may change the result.
 pub fn engines(input: &[u8]) {
-    let (address, size) = (Some(ORIGIN), input.len() as u32);
-    let sections = vec![Section { address, size, bytes: input.into(), ..Section::default() }];
-    let program = Program { entry: ORIGIN, image: Object { sections, ..Object::default() } };
     let run = |engine, outputs| {
         let mut machine = machine(engine);
-        machine.load(&mut program.clone(), &["input"]).unwrap();
+        machine.restore(&STARTED);
+        machine.poke(ORIGIN, input);
         (finish(&mut machine, outputs), machine.cpu().clone(), machine.state_hash())
     };
     assert_eq!(run(EngineKind::Interp, true), run(EngineKind::JitEager, false));

@@ -129,13 +129,17 @@ pub fn states() -> Vec<Vec<u8>> {
 }
 
 pub fn debug_information() -> Vec<Vec<u8>> {
-    let source = crate::scratch_file("debugged.c", crate::debugging::SOURCE.as_bytes());
-    let built = |flags: &str| {
-        let options = crate::toolchain::options(&flags.split(' ').collect::<Vec<_>>());
-        let program = Build::new(&options, RUNTIME).program(std::slice::from_ref(&source));
-        program.unwrap().to_bytes().unwrap()
+    let built = |[debug, level]: [&str; 2]| {
+        crate::debugging::program(&[debug, level, "-nostartfiles", "-e", "main"]).to_bytes().unwrap()
     };
-    ["-g -O0", "-g -O2", "-g -Os", "-O2"]
-        .map(|flags| built(&format!("{flags} -nostartfiles -e main")))
-        .into()
+    [["-g", "-O0"], ["-g", "-O2"], ["-g", "-Os"], ["-g0", "-O2"]].map(built).into()
+}
+
+/// A whole session, its lines, and each command of the tests.
+pub fn commands() -> Vec<Vec<u8>> {
+    let sessions = files(&["fuzz/seeds"], ".gdb");
+    let tests = files(&["tests/tools"], "debug.rs").concat();
+    let lines = |text: &[u8]| text.split(|&byte| byte == b'\n').map(Vec::from).collect::<Vec<_>>();
+    let typed = |line: Vec<u8>| Some(line.trim_ascii().strip_prefix(b"> ")?.into());
+    short([lines(&sessions.concat()), lines(&tests).into_iter().filter_map(typed).collect(), sessions])
 }

@@ -236,3 +236,15 @@ fn forced_inlining_that_doubles_at_each_level_stops() {
     );
     Folder::with(&[("a.c", &text)]).output("sd8516 cc --ram 256K a.c");
 }
+
+#[test]
+fn a_mistake_in_a_header_is_told_once() {
+    let folder = Folder::with(&[
+        ("a.h", "typedef struct { int a; } T;"),
+        ("a.c", "#include \"a.h\"\n#include \"a.h\"\n"),
+        ("b.c", "#include \"a.h\"\n#include \"a.h\"\nint b = c;"),
+    ]);
+    let messages = folder.shell("sd8516 cc a.c b.c").messages;
+    let counts = ["conflicting types", "#pragma once", "undeclared"].map(|part| messages.matches(part).count());
+    assert_eq!(counts, [1, 1, 1], "{messages}");
+}

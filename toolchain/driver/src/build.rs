@@ -31,6 +31,8 @@ pub struct Build<'a> {
     pub(crate) runtime: Runtime,
     pub(crate) map: SourceMap,
     pub(crate) messages: String,
+    /// Those of the messages that concern a header: what each says of where, and its whole text.
+    pub(crate) about_headers: Vec<(String, String)>,
     pub(crate) dependencies: Vec<PathBuf>,
     pub(crate) listing: String,
     pub(crate) link_map: String,
@@ -44,6 +46,7 @@ impl<'a> Build<'a> {
             runtime,
             map: SourceMap::new(),
             messages,
+            about_headers: Vec::new(),
             dependencies: Vec::new(),
             listing,
             link_map,

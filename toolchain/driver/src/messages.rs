@@ -8,7 +8,13 @@ impl Build<'_> {
     /// Keeps the diagnostics, and fails with all messages so far if the stage had no result.
     pub(crate) fn accept<T>(&mut self, result: Option<T>, diagnostics: &[Diagnostic]) -> Result<T> {
         for diagnostic in diagnostics {
-            self.messages += &self.map.render(diagnostic, self.options.colour == Some(true));
+            let text = self.map.render(diagnostic, self.options.colour == Some(true));
+            self.messages += &text;
+            let at = self.map.position(diagnostic.span);
+            if let Some(at) = at.filter(|at| !self.map.file(at.file).included_from().is_none()) {
+                let (file, Diagnostic { severity, message, .. }) = (self.map.file(at.file).name(), diagnostic);
+                self.about_headers.push((format!("{file}:{}:{} {severity:?} {message}", at.line, at.column), text));
+            }
         }
         result.ok_or_else(|| Error(self.take_messages()))
     }

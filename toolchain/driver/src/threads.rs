@@ -3,6 +3,7 @@
 use std::thread;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use sd8516_ir::bottom_up::{STACK_BYTES, most_threads};
 
 use crate::input::Input;
@@ -47,16 +48,20 @@ impl<'a> Build<'a> {
         } else {
             inputs.iter().map(apart).collect()
         };
-        let mut failures = String::new();
+        let (mut failures, mut said) = (String::new(), FxHashSet::default());
         for (input, (result, build)) in inputs.iter().zip(results) {
             let first_dependency = self.dependencies.len();
             self.map.append(build.map);
-            self.messages += &build.messages;
+            // A mistake in a header is told once, however many files include it.
+            let mut repeats = build.about_headers;
+            repeats.retain(|(gist, _)| !said.insert(gist.clone()));
+            let fresh = |text| repeats.iter().fold(text, |text: String, (_, repeat)| text.replacen(repeat, "", 1));
+            self.messages += &fresh(build.messages);
             self.listing += &build.listing;
             self.dependencies.extend(build.dependencies);
             match result {
                 Ok(result) => accept(self, input, first_dependency, result)?,
-                Err(error) => failures += &(self.take_messages() + &error.0),
+                Err(error) => failures += &(self.take_messages() + &fresh(error.0)),
             }
         }
         if failures.is_empty() { Ok(()) } else { Err(Error(failures + &self.take_messages())) }

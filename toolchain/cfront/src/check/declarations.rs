@@ -142,11 +142,13 @@ impl<'a> Checker<'a> {
         match self.symbols.get_innermost(name) {
             Some(Symbol::Typedef(earlier, _)) if earlier.is_compatible(ty) => {}
             Some(Symbol::Typedef(earlier, at)) => {
-                self.report(
-                    loc,
-                    msg::conflicting_types(name, ty)
-                        .note(at, msg::previous_type(Type { alias: None, ..earlier })),
-                );
+                let earlier = Type { alias: None, ..earlier };
+                let note = if earlier.to_string() == ty.to_string() {
+                    msg::same_looking_type()
+                } else {
+                    msg::previous_type(earlier)
+                };
+                self.report(loc, msg::conflicting_types(name, ty).note(at, note));
             }
             _ => self
                 .declare(name, Symbol::Typedef(Type { alias: Some(name), alignment, ..ty }, loc)),

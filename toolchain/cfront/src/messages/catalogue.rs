@@ -284,6 +284,7 @@ notes! {
     real_type(name, ty) "'{name}' has type {ty}"
     scope_begins() "that scope begins here"
     to_match(token) "to match this '{token}'"
+    same_looking_type() "it was first defined here, and each struct, union or enum in braces is a new type; a header needs '#pragma once'"
     use_long() "'int' has 16 bits on this machine; make an operand 'long', with an 'L' suffix or a cast"
     use_quotes(file) "it lies beside this file; write \"{file}\" in quotes"
 }
