@@ -53,13 +53,16 @@ pub fn commands(input: &[u8]) {
     let program = chosen(input, &PROGRAMS.each_ref());
     let target = Debuggee { session: start(program), program, questions: Cell::new(0) };
     let mut console = Console::new(Debugger::new(Box::new(target)));
-    for line in ["tbreak depth", "continue"].into_iter().chain(String::from_utf8_lossy(input).lines()) {
+    for line in
+        ["tbreak depth", "continue"].into_iter().chain(String::from_utf8_lossy(input).lines())
+    {
         let _ = console.type_line(line);
     }
 }
 
 fn start(program: &Program) -> Session {
-    let mut session = session::start(Some(program.clone()), &["--clock=500K", "--ram=256K"]).unwrap();
+    let mut session =
+        session::start(Some(program.clone()), &["--clock=500K", "--ram=256K"]).unwrap();
     session.keep_history(1 << 24);
     session
 }

@@ -130,7 +130,9 @@ pub fn states() -> Vec<Vec<u8>> {
 
 pub fn debug_information() -> Vec<Vec<u8>> {
     let built = |[debug, level]: [&str; 2]| {
-        crate::debugging::program(&[debug, level, "-nostartfiles", "-e", "main"]).to_bytes().unwrap()
+        crate::debugging::program(&[debug, level, "-nostartfiles", "-e", "main"])
+            .to_bytes()
+            .unwrap()
     };
     [["-g", "-O0"], ["-g", "-O2"], ["-g", "-Os"], ["-g0", "-O2"]].map(built).into()
 }
@@ -141,5 +143,9 @@ pub fn commands() -> Vec<Vec<u8>> {
     let tests = files(&["tests/tools"], "debug.rs").concat();
     let lines = |text: &[u8]| text.split(|&byte| byte == b'\n').map(Vec::from).collect::<Vec<_>>();
     let typed = |line: Vec<u8>| Some(line.trim_ascii().strip_prefix(b"> ")?.into());
-    short([lines(&sessions.concat()), lines(&tests).into_iter().filter_map(typed).collect(), sessions])
+    short([
+        lines(&sessions.concat()),
+        lines(&tests).into_iter().filter_map(typed).collect(),
+        sessions,
+    ])
 }

@@ -245,6 +245,7 @@ fn a_mistake_in_a_header_is_told_once() {
         ("b.c", "#include \"a.h\"\n#include \"a.h\"\nint b = c;"),
     ]);
     let messages = folder.shell("sd8516 cc a.c b.c").messages;
-    let counts = ["conflicting types", "#pragma once", "undeclared"].map(|part| messages.matches(part).count());
+    let counts = ["conflicting types", "#pragma once", "undeclared"]
+        .map(|part| messages.matches(part).count());
     assert_eq!(counts, [1, 1, 1], "{messages}");
 }

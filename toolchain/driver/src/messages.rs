@@ -12,8 +12,12 @@ impl Build<'_> {
             self.messages += &text;
             let at = self.map.position(diagnostic.span);
             if let Some(at) = at.filter(|at| !self.map.file(at.file).included_from().is_none()) {
-                let (file, Diagnostic { severity, message, .. }) = (self.map.file(at.file).name(), diagnostic);
-                self.about_headers.push((format!("{file}:{}:{} {severity:?} {message}", at.line, at.column), text));
+                let (file, Diagnostic { severity, message, .. }) =
+                    (self.map.file(at.file).name(), diagnostic);
+                self.about_headers.push((
+                    format!("{file}:{}:{} {severity:?} {message}", at.line, at.column),
+                    text,
+                ));
             }
         }
         result.ok_or_else(|| Error(self.take_messages()))

@@ -55,7 +55,9 @@ impl<'a> Build<'a> {
             // A mistake in a header is told once, however many files include it.
             let mut repeats = build.about_headers;
             repeats.retain(|(gist, _)| !said.insert(gist.clone()));
-            let fresh = |text| repeats.iter().fold(text, |text: String, (_, repeat)| text.replacen(repeat, "", 1));
+            let fresh = |text| {
+                repeats.iter().fold(text, |text: String, (_, repeat)| text.replacen(repeat, "", 1))
+            };
             self.messages += &fresh(build.messages);
             self.listing += &build.listing;
             self.dependencies.extend(build.dependencies);
