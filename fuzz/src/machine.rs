@@ -38,7 +38,8 @@ fn finish(machine: &mut Machine, outputs: bool) -> (Option<End>, Vec<u8>) {
 /// The moment when the KERNAL has called a program. Translating its start again and again would take most of the time.
 static STARTED: LazyLock<Snapshot> = LazyLock::new(|| {
     let mut machine = machine(EngineKind::Interp);
-    machine.load(&mut Program { entry: ORIGIN, ..Program::default() }, &["input"]).unwrap();
+    let mut program = crate::seeds::assembled(format!(".address {ORIGIN}\nRET"));
+    machine.load(&mut program, &["input"]).unwrap();
     machine.set_breakpoints([ORIGIN]);
     while machine.run(&mut BufferHost::default(), false, u64::MAX) != Pause::Breakpoint {
         assert_eq!(machine.end(), None);

@@ -91,6 +91,10 @@ fn linked(objects: Vec<Object>) -> impl Iterator<Item = Program> {
     objects.into_iter().filter_map(link)
 }
 
+pub fn assembled(text: String) -> Program {
+    linked(compiled("seed.sda", vec![text.into()])).next().unwrap()
+}
+
 pub fn objects() -> Vec<Vec<u8>> {
     let forms = |object: Object| {
         [
