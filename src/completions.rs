@@ -28,7 +28,8 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Error> {
     clap_complete::generate(shell, &mut whole_command(), "sd8516", &mut script);
     let script = String::from_utf8_lossy(&script)
         .replace(&format!("--{ONE_DASH}"), "-")
-        .replace(&format!("-l {ONE_DASH}"), "-o ");
+        .replace(&format!("-l {ONE_DASH}"), "-o ")
+        .replace(ONE_DASH, "-");
     write_output("-".as_ref(), script.as_bytes())
 }
 

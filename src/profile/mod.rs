@@ -93,6 +93,7 @@ fn profile(mut arguments: Vec<OsString>) -> Result<u8> {
         });
     let ran = record(&mut session, &mut front, &mut recorder, &mut trace);
     ran.and(session.finish())?;
+    #[cfg_attr(not(feature = "window"), expect(clippy::drop_non_drop, reason = "no window"))]
     drop(front);
     tell(&session.report());
 
