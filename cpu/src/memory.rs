@@ -88,6 +88,7 @@ fn indexes(span: &Range<u32>) -> Range<usize> {
 }
 
 /// The numbers of the pieces of `size` bytes that `span` overlaps.
+#[inline]
 fn pieces(span: &Range<u32>, size: u32) -> Range<u32> {
     span.start / size..span.end.div_ceil(size)
 }

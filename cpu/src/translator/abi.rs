@@ -74,7 +74,7 @@ fn settle_flags(space: &mut Scratch) {
         let at = RegisterFile::FLAGS as usize + flag as usize;
         let code = space[at] as usize;
         let width = Width::ALL[code % 8];
-        let value = |place: usize| read_le(width, &space[place..]);
+        let value = |place: usize| read_le(Width::Quad, &space[place..]) & width.mask();
         let source = match code / 8 {
             0 => continue,
             1 => FlagSource::Result(width, value(scratch::RESULT)),

@@ -1,4 +1,4 @@
-//! Draws runs of source pixels, eight at a time as the bytes of a `u64`.
+//! Draws runs of source pixels, eight at a time as the bytes of a `u64`, or sixteen as a vector.
 
 use sd8516_isa::ADDRESS_MASK;
 use sd8516_map as map;
@@ -7,8 +7,20 @@ use super::{Space, read, read_u16};
 
 const GROUP: i32 = 8;
 const WIDE: usize = 16;
+/// Up to this many pixels, it does not pay to find out whether source and target are apart.
+const SHORT_RUN: i32 = 64;
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 const HIGH_BITS: u64 = 0x80 * EACH_BYTE;
+
+/// Entry `n` has its first `n` bytes set.
+static FIRST_BYTES: [[u8; WIDE]; WIDE + 1] = {
+    let (mut masks, mut count) = ([[0xFF; WIDE]; WIDE + 1], 0);
+    while count < WIDE {
+        masks[count] = ((1_u128 << (8 * count)) - 1).to_le_bytes();
+        count += 1;
+    }
+    masks
+};
 
 /// A colour and `DRAW_` flags, which say how source pixels are read and drawn.
 #[derive(Clone, Copy)]
@@ -87,6 +99,9 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
     /// Draws `run` from the row at `source` to the row at `target`. Bytes just beside it are rewritten unchanged.
     #[inline(always)]
     pub fn draw(self, memory: &mut Space, run: Run, source: u32, target: u32) {
+        if SOURCE == 8 && TARGET == 8 && (run.count <= SHORT_RUN || run.mirrored) {
+            return self.draw_bytes(memory, run, source, target);
+        }
         // A group starts on a byte, and so perhaps a pixel early.
         let early = if TARGET == 4 { run.x & 1 } else { 0 };
         let mut address = target + run.x as u32 * TARGET / 8;
@@ -118,24 +133,60 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
         }
     }
 
-    /// The common case, in a form that compiles to vector instructions: whole groups, a byte a pixel.
+    /// A byte a pixel on both sides.
+    #[inline(always)]
+    fn draw_bytes(self, memory: &mut Space, run: Run, source: u32, target: u32) {
+        let mut done = 0;
+        while done < run.count {
+            let first = run.skipped + done;
+            let pixels = if run.mirrored {
+                let last_group = source.wrapping_add_signed(run.width - WIDE as i32 - first);
+                u128::from_le_bytes(read(memory, last_group)).to_be_bytes()
+            } else {
+                read(memory, source.wrapping_add_signed(first))
+            };
+            let address = target.wrapping_add_signed(run.x + done);
+            let mut bytes: [u8; WIDE] = read(memory, address);
+            self.blend(pixels, FIRST_BYTES[((run.count - done) as usize).min(WIDE)], &mut bytes);
+            memory[(address & ADDRESS_MASK) as usize..][..WIDE].copy_from_slice(&bytes);
+            done += WIDE as i32;
+        }
+    }
+
+    /// Whole groups, from a source with a byte a pixel.
     #[inline(always)]
     fn draw_wide(self, source: &[u8], target: &mut [u8]) {
+        match (TARGET, self.added, self.opaque) {
+            (8, 0, 0) => {
+                for (byte, &pixel) in target.iter_mut().zip(source) {
+                    *byte = *byte & if pixel == 0 { 0xFF } else { 0 } | pixel;
+                }
+            }
+            (8, 0, _) => target.copy_from_slice(source),
+            _ => {
+                let targets = target.chunks_exact_mut(WIDE * TARGET as usize / 8);
+                for (&pixels, bytes) in source.as_chunks().0.iter().zip(targets) {
+                    self.blend(pixels, FIRST_BYTES[WIDE], bytes);
+                }
+            }
+        }
+    }
+
+    /// In a form that compiles to vector instructions.
+    #[inline(always)]
+    fn blend(self, pixels: [u8; WIDE], inside: [u8; WIDE], bytes: &mut [u8]) {
         let (added, opaque) = (self.added as u8, self.opaque as u8);
-        let targets = target.chunks_exact_mut(WIDE * TARGET as usize / 8);
-        for (&pixels, bytes) in source.as_chunks::<WIDE>().0.iter().zip(targets) {
-            let (mut colours, mut drawn) = ([0; WIDE], [0; WIDE]);
-            for index in 0..WIDE {
-                colours[index] = pixels[index].wrapping_add(added);
-                drawn[index] = if pixels[index] == 0 { opaque } else { 0xFF };
-            }
-            for (index, byte) in bytes.iter_mut().enumerate() {
-                let packed = |pixels: &[u8; WIDE]| match TARGET {
-                    4 => pixels[2 * index] & 15 | pixels[2 * index + 1] << 4,
-                    _ => pixels[index],
-                };
-                *byte = *byte & !packed(&drawn) | packed(&colours) & packed(&drawn);
-            }
+        let (mut colours, mut drawn) = ([0; WIDE], [0; WIDE]);
+        for index in 0..WIDE {
+            colours[index] = pixels[index].wrapping_add(added);
+            drawn[index] = inside[index] & if pixels[index] == 0 { opaque } else { 0xFF };
+        }
+        for (index, byte) in bytes.iter_mut().enumerate() {
+            let packed = |pixels: &[u8; WIDE]| match TARGET {
+                4 => pixels[2 * index] & 15 | pixels[2 * index + 1] << 4,
+                _ => pixels[index],
+            };
+            *byte = *byte & !packed(&drawn) | packed(&colours) & packed(&drawn);
         }
     }
 

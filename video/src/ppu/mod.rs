@@ -19,7 +19,7 @@ use crate::{Layout, Mode};
 use canvas::Canvas;
 
 /// The address space, followed by its first bytes again. An access to it needs a mask and no test.
-pub type Space = [u8; map::ADDRESS_SPACE as usize + size_of::<u64>()];
+pub type Space = [u8; map::ADDRESS_SPACE as usize + size_of::<u128>()];
 
 /// Is shown memory just before a step lands, with the cycles spent up to the end of that step.
 pub type Observer<'a> = &'a mut dyn FnMut(&[u8], u32);

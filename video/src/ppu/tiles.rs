@@ -9,6 +9,7 @@ use super::{Canvas, Outcome, Space, read, read_u16, read_u32};
 
 const CELL_FLIP_X: u16 = 1 << 14;
 const CELL_FLIP_Y: u16 = 1 << 15;
+const USUAL_WIDTH: i32 = 16;
 
 struct TileMap {
     cells: u32,
@@ -85,12 +86,18 @@ impl Canvas<'_> {
                 let source = tiles.tiles.wrapping_add((tile * tile_height + row) * stride);
                 let (width, mirrored) = (tile_width as i32, cell & CELL_FLIP_X != 0);
                 let count = (columns.end - x).min(width - skipped);
-                brush.draw(
-                    canvas.memory,
-                    Run { x, count, width, skipped, mirrored },
-                    source,
-                    target,
-                );
+                let run = Run { x, count, width, skipped, mirrored };
+                if (count, skipped, mirrored) == (USUAL_WIDTH, 0, false) {
+                    // With these known, the copy is a few instructions.
+                    brush.draw(
+                        canvas.memory,
+                        Run { count: USUAL_WIDTH, skipped: 0, mirrored: false, ..run },
+                        source,
+                        target,
+                    );
+                } else {
+                    brush.draw(canvas.memory, run, source, target);
+                }
                 (x, skipped) = (x + count, 0);
                 column = if column + 1 == tiles.columns { 0 } else { column + 1 };
             }

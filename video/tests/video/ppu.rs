@@ -94,9 +94,11 @@ impl Memory {
 }
 
 fn random_arguments(random: &mut Rng) -> (Arguments, [i32; 4]) {
-    let [x, y, i, j] = [-30..140, -30..140, -2..70, -2..70].map(|range| random.i16(range));
-    let arguments =
-        Arguments { x, y, i, j, ab: 0x1000, c: random.u16(..), d: random.u16(..2) * 80 };
+    let [x, y, i, j] = [-30..140, -30..140, -2..150, -2..70].map(|range| random.i16(range));
+    // Colour 0 and a byte a pixel have quicker ways of their own.
+    let plain = !(0xFF | u16::from(map::DRAW_1_BIT | map::DRAW_4_BIT) << 8);
+    let c = random.u16(..) & if random.bool() { plain } else { u16::MAX };
+    let arguments = Arguments { x, y, i, j, ab: 0x1000, c, d: random.u16(..2) * 80 };
     (arguments, [x, y, i, j].map(i32::from))
 }
 
