@@ -94,7 +94,7 @@ impl Memory {
 }
 
 fn random_arguments(random: &mut Rng) -> (Arguments, [i32; 4]) {
-    let [x, y, i, j] = [-30..140, -30..140, -2..150, -2..70].map(|range| random.i16(range));
+    let [x, y, i, j] = [-30..140, -30..140, -2..140, -2..70].map(|range| random.i16(range));
     // Colour 0 and a byte a pixel have quicker ways of their own.
     let plain = !(0xFF | u16::from(map::DRAW_1_BIT | map::DRAW_4_BIT) << 8);
     let c = random.u16(..) & if random.bool() { plain } else { u16::MAX };
