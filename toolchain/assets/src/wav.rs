@@ -67,6 +67,8 @@ fn chunk<'a>(file: &'a [u8], wanted: &[u8; 4]) -> Result<&'a [u8], String> {
     {
         let size = u32::from_le_bytes(*size) as usize;
         match body.get(..size) {
+            // A recorder that was stopped has left the size as it began.
+            Some([]) if name == wanted && !starts_with_chunk(body) => return Ok(body),
             Some(contents) if name == wanted => return Ok(contents),
             None if name == wanted && size >= UNKNOWN_SIZE => return Ok(body),
             None => break,
@@ -74,6 +76,12 @@ fn chunk<'a>(file: &'a [u8], wanted: &[u8; 4]) -> Result<&'a [u8], String> {
         }
     }
     Err("the WAV file is cut short".into())
+}
+
+fn starts_with_chunk(bytes: &[u8]) -> bool {
+    let [name, size, ..] = bytes.as_chunks().0 else { return false };
+    name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b" _".contains(&byte))
+        && u32::from_le_bytes(*size) as usize <= bytes.len() - 8
 }
 
 /// `bytes` as the high end of a little-endian number.

@@ -21,6 +21,7 @@ use crate::{Converter, Result};
 
 const MOST_LAYERS: usize = 256;
 const MOST_TILE_FLAGS: usize = 32;
+const KIND_COUNT: &str = "OBJECT_KINDS";
 
 /// What all of a program's maps have in common.
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub(crate) struct Shared {
     /// In the order of their bits.
     tile_flags: Vec<String>,
     object_kinds: FxHashMap<String, usize>,
+    /// How the maps spell the name of each flag and kind.
+    spellings: FxHashMap<String, String>,
     templates: FxHashMap<PathBuf, Rc<Element>>,
     cuts: FxHashMap<PathBuf, Cut>,
 }
@@ -41,12 +44,23 @@ impl Shared {
     pub fn write(&self, output: &mut Output) -> Result<()> {
         match self.object_kinds.len() {
             0 => Ok(()),
-            count => output.constant("object_kinds", count + 1),
+            count => output.constant(KIND_COUNT, count + 1),
         }
     }
 
+    /// What C calls `text`, which no other text may share.
+    fn constant_for(&mut self, prefix: &str, text: &str, owner: &Element) -> Result<String> {
+        let name = format!("{prefix}_{}", identifier(text).to_ascii_uppercase());
+        let other = match self.spellings.entry(name.clone()).or_insert_with(|| text.to_owned()) {
+            _ if name == KIND_COUNT => "the number of kinds".to_owned(),
+            first if first == text => return Ok(name),
+            first => format!("{first:?}"),
+        };
+        Err(owner.error(format!("{text:?} and {other} would both be {name}; rename {text:?}")))
+    }
+
     fn tile_flag(&mut self, name: &str, tile: &Element, output: &mut Output) -> Result<u32> {
-        let name = format!("tile_{}", identifier(name));
+        let name = self.constant_for("TILE", name, tile)?;
         if let Some(bit) = self.tile_flags.iter().position(|known| *known == name) {
             return Ok(1 << bit);
         }
@@ -60,8 +74,8 @@ impl Shared {
         Ok(flag)
     }
 
-    fn object_kind(&mut self, class: &str, output: &mut Output) -> Result<usize> {
-        let name = format!("object_{}", identifier(class));
+    fn object_kind(&mut self, class: &str, object: &Element, output: &mut Output) -> Result<usize> {
+        let name = self.constant_for("OBJECT", class, object)?;
         let next = self.object_kinds.len() + 1;
         if !self.object_kinds.contains_key(&name) {
             output.constant(&name, next)?;

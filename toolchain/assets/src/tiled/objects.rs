@@ -39,7 +39,7 @@ impl Level<'_, '_> {
 
         let output = &mut self.converter.output;
         let class = object.class().or(model.and_then(Element::class)).or(tile.class.as_deref());
-        let kind = class.map(|class| self.shared.object_kind(class, output)).transpose()?;
+        let kind = class.map(|class| self.shared.object_kind(class, object, output)).transpose()?;
         let mut properties = tile.properties.clone();
         for owner in model.into_iter().chain([object]) {
             properties = properties.changed_by(owner)?;

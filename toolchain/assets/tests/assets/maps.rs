@@ -112,3 +112,24 @@ fn a_map_that_cannot_be_drawn_is_refused() {
         );
     }
 }
+
+#[test]
+fn classes_never_share_a_name_in_c() {
+    let with_objects = |first: &str, second: &str| {
+        tmx(
+            CSV,
+            &format!(
+                "<objectgroup><object type='{first}'/><object type='{second}'/></objectgroup>"
+            ),
+        )
+    };
+    for (map, message) in [
+        (with_objects("Враг", "Ключ"), r#"9: "Ключ" and "Враг" would both be OBJECT_____"#),
+        (with_objects("speed+", "speed-"), r#"9: "speed-" and "speed+" would both be"#),
+        (with_objects("bat", "kinds"), r#"9: "kinds" and the number of kinds"#),
+        (tmx(CSV, "").replace("<tile id", "<tile type='Solid' id"), r#"4: "Solid" and "solid""#),
+    ] {
+        refuses(&[("tiles.png", &tiles()), ("a.tmx", map.as_bytes())], &format!("a.tmx:{message}"));
+    }
+    convert(&[("tiles.png", &tiles()), ("a.tmx", with_objects("Враг", "Враг").as_bytes())]);
+}

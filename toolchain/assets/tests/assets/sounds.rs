@@ -36,6 +36,13 @@ fn every_encoding_gives_the_same_levels() {
 }
 
 #[test]
+fn a_recording_whose_size_was_never_filled_in_keeps_its_samples() {
+    let with = |rest: &[u8]| samples(&[&wav(1, 1, 2, 8000, &[]), rest].concat());
+    assert_eq!(with(&[0, 0, 0, 0, 0, 0, 0, 0, 1, 0]), [0, 0, 0, 0, 1]);
+    assert_eq!(with(b"LIST\x02\0\0\0ab"), [0; 0]);
+}
+
+#[test]
 fn a_high_rate_is_lowered_and_what_is_too_shrill_for_it_goes() {
     let level_after = |hertz: f64| {
         let format = hound::SampleFormat::Int;
