@@ -28,15 +28,16 @@ impl SourceMap {
     }
 
     fn include_trail(&self, mut span: Span) -> String {
-        let mut trail = String::new();
+        let mut trail = Vec::new();
         while let Some(file) = self.file_at(span.start) {
             span = self.file(file).included_from();
             if let Some((name, line)) = self.presumed(span) {
-                trail
-                    .insert_str(0, &format!("In file included from {}:{line}:\n", printable(name)));
+                trail.push(format!("In file included from {}:{line}:\n", printable(name)));
             }
         }
-        trail
+        // Files that include themselves would bury the message.
+        let mut seen = std::collections::HashSet::new();
+        trail.iter().rev().map(String::as_str).filter(|&line| seen.insert(line)).collect()
     }
 
     fn render_part(&self, kind: Kind, message: &str, span: Span, colour: bool) -> String {
@@ -103,6 +104,17 @@ mod tests {
             map.render(&message, false),
             "In file included from a.c:1:\nb.h:2:9: error: bad\n  |\n2 | /* \u{FFFD} */ oops;\n  |         ^^^^\nnote: why\n"
         );
+    }
+
+    #[test]
+    fn a_file_that_includes_itself_is_named_once() {
+        let mut map = SourceMap::new();
+        let mut file = map.add("a.c", &b"#"[..]);
+        for _ in 0..200 {
+            file = map.add_included("a.c", &b"#"[..], map.file(file).span(0..1));
+        }
+        let text = map.render(&Diagnostic::error(map.file(file).span(0..1), "deep"), false);
+        assert!(text.starts_with("In file included from a.c:1:\na.c:1:1: error"), "{text}");
     }
 
     #[test]
