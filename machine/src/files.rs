@@ -7,7 +7,7 @@ use sd8516_map as map;
 use serde::{Deserialize, Serialize};
 
 use crate::fields::Fields;
-use crate::{Access, Disk, Host, Machine, OpenFile, Stream, workload};
+use crate::{Access, Digest, Disk, Host, Machine, OpenFile, Stream, workload};
 
 /// A command's result, or an `IO_ERROR_` code.
 pub(crate) type Answer<T = u32> = Result<T, i32>;
@@ -26,10 +26,30 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn is_possible(&self) -> bool {
-        let is_possible =
-            |file: &OpenFile| file.name.len() <= LONGEST_NAME && file.position < 1 << 62;
+        let is_possible = |file: &OpenFile| {
+            let length = file.contents.unwrap_or_default().length;
+            file.name.len() <= LONGEST_NAME && file.position.max(length) < 1 << 62
+        };
         self.open.iter().flatten().all(is_possible)
             && self.arguments.iter().filter(|&&byte| byte == 0).count() <= u16::MAX.into()
+    }
+
+    fn write(&mut self, disk: &mut dyn Disk, handle: u8, bytes: &[u8]) -> io::Result<()> {
+        let file = self.open[usize::from(handle)].as_mut().ok_or(ErrorKind::InvalidInput)?;
+        let length = file.contents.unwrap_or_default().length;
+        let mut covered =
+            vec![0; length.saturating_sub(file.position).min(bytes.len() as u64) as usize];
+        if !covered.is_empty() {
+            disk.read(handle, &mut covered)?;
+            disk.seek(handle, SeekFrom::Start(file.position))?;
+        }
+        disk.write(handle, bytes)?;
+        if let Some(contents) = &mut file.contents {
+            contents.toggle(file.position, &covered);
+            contents.toggle(file.position, bytes);
+        }
+        file.position += bytes.len() as u64;
+        Ok(())
     }
 
     fn move_in(&mut self, handle: u8, to: impl FnOnce(u64) -> u64) {
@@ -134,10 +154,9 @@ impl Machine {
             _ => {
                 let bytes = &self.memory.bytes()[address as usize..][..length as usize];
                 let disk = self.disk_for(handle, |access| access.write, host)?;
-                let written = disk.write(handle, bytes);
+                let written = self.files.write(disk, handle, bytes);
                 self.transfer(length);
                 written.map_err(error_code)?;
-                self.files.move_in(handle, |position| position + u64::from(length));
             }
         }
         Ok(length)
@@ -148,8 +167,13 @@ impl Machine {
         let handle =
             (map::IO_STDERR + 1..map::IO_HANDLES).find(is_free).ok_or(map::IO_ERROR_TOO_MANY)?;
         let (disk, name) = (disk(host)?, self.name(name)?.to_owned());
-        disk.open(handle, &name, access).map_err(error_code)?;
-        self.files.open[usize::from(handle)] = Some(OpenFile { name, access, position: 0 });
+        let is_fresh = access.write && !access.append && (access.truncate || access.create_new);
+        // The digest needs the bytes that a write covers.
+        disk.open(handle, &name, Access { read: access.read || is_fresh, ..access })
+            .map_err(error_code)?;
+        let contents = is_fresh.then(Digest::default);
+        self.files.open[usize::from(handle)] =
+            Some(OpenFile { name, access, position: 0, contents });
         Ok(handle.into())
     }
 

@@ -82,6 +82,40 @@ pub struct OpenFile {
     pub access: Access,
     /// Where the last read, write or seek left off.
     pub position: u64,
+    /// What the guest has put in a file that was empty once opened.
+    pub contents: Option<Digest>,
+}
+
+/// Tells a file's contents from others. It can follow writes in any order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Digest {
+    pub length: u64,
+    sum: u64,
+}
+
+impl Digest {
+    /// Adds `bytes` at `position`, or takes them away if they are there. Zeros count as a hole does.
+    pub fn toggle(&mut self, position: u64, bytes: &[u8]) {
+        for (at, &byte) in (position..).zip(bytes).filter(|&(_, &byte)| byte != 0) {
+            let mix = |x: u64| (x ^ x >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            self.sum ^= mix(mix(mix(at << 8 | u64::from(byte))));
+        }
+        if !bytes.is_empty() {
+            self.length = self.length.max(position + bytes.len() as u64);
+        }
+    }
+}
+
+/// Appends.
+impl io::Write for Digest {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.toggle(self.length, bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Access {

@@ -34,7 +34,7 @@ use sd8516_cpu::{Cpu, Engine, Memory, Watch};
 use sd8516_isa::Reg;
 use sd8516_map as map;
 
-pub use host::{Access, BufferHost, Disk, Host, OpenFile, Stdin, Stream};
+pub use host::{Access, BufferHost, Digest, Disk, Host, OpenFile, Stdin, Stream};
 pub use input::Input;
 pub use memory_disk::MemoryDisk;
 pub use run::Pause;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use cap_std::fs::{Dir, File, OpenOptions};
-use sd8516_machine::{Access, Disk, OpenFile};
+use sd8516_machine::{Access, Digest, Disk, OpenFile};
 
 /// The most that one run can add to the folder.
 const BYTE_QUOTA: i64 = 256 << 20;
@@ -27,6 +27,8 @@ pub struct Folder {
     drafts: BTreeMap<PathBuf, Draft>,
     added_bytes: i64,
     added_files: i64,
+    /// The number of the guest's latest request, which goes back when time does.
+    pub now: u64,
 }
 
 struct Handle {
@@ -34,6 +36,8 @@ struct Handle {
     /// Its name with every link followed. `None` once the file has been removed or replaced.
     place: Option<PathBuf>,
     access: Access,
+    /// [`Folder::now`] when it was opened.
+    opened: u64,
 }
 
 struct Draft {
@@ -75,11 +79,23 @@ impl Folder {
         notes
     }
 
-    /// Makes the open files those of a machine that has jumped in time. One that has gone stays closed.
-    pub fn reopen<'a>(&mut self, wanted: impl Iterator<Item = (u8, &'a OpenFile)>) {
+    /// Makes the open files those of a machine that has jumped in time.
+    ///
+    /// One that has gone, or lacks what the guest had written, stays closed. Gives a line about each that was being written.
+    pub fn reopen(&mut self, wanted: &[(u8, &OpenFile)]) -> String {
         let before = std::mem::take(&mut self.handles);
-        for (handle, file) in wanted {
-            _ = self.resume(handle, file, before.get(&handle));
+        let mut notes = String::new();
+        for &(handle, file) in wanted {
+            let mut writers =
+                wanted.iter().filter(|(_, it)| it.access.write && it.name == file.name);
+            let is_shared = writers.nth(1).is_some();
+            let before = before.get(&handle).filter(|before| before.opened <= self.now);
+            if let Err(error) = self.resume(handle, file, before, is_shared)
+                && file.access.write
+            {
+                notes +=
+                    &format!("note: the program cannot go on writing {:?}: {error}\n", file.name);
+            }
         }
         let places: Vec<_> = self.drafts.keys().cloned().collect();
         for place in places {
@@ -87,27 +103,66 @@ impl Folder {
                 self.discard_draft(&place);
             }
         }
+        notes
     }
 
-    fn resume(&mut self, handle: u8, file: &OpenFile, before: Option<&Handle>) -> io::Result<()> {
+    /// `before` is the handle, if it has been open ever since.
+    fn resume(
+        &mut self,
+        handle: u8,
+        file: &OpenFile,
+        before: Option<&Handle>,
+        is_shared: bool,
+    ) -> io::Result<()> {
         let root = self.root()?;
         let place = root.canonicalize(&file.name)?;
-        let was_open = before.is_some_and(|before| before.place.as_ref() == Some(&place));
-        if file.access.truncate && !was_open && !self.drafts.contains_key(&place) {
-            // What it had written is what a run left aside, or else the start of the file.
-            let aside = place.with_added_extension(UNFINISHED);
-            let is_whole = |path| root.metadata(path).is_ok_and(|it| it.len() == file.position);
-            if is_whole(&aside) {
-                root.rename(&aside, &root, self.begin_draft(&root, &place)?)?;
-            } else if !is_whole(&place) {
-                let mut draft = root.create(self.begin_draft(&root, &place)?)?;
-                let mut written = root.open(&place)?.take(file.position);
+        match (file.contents, before.filter(|before| before.place.as_ref() == Some(&place))) {
+            (Some(contents), None) => self.recover(&root, &place, contents)?,
+            (Some(contents), Some(before)) if !is_shared => {
+                self.shorten(&before.file, contents.length)?
+            }
+            _ => {}
+        }
+        let read = file.access.read || file.contents.is_some();
+        let access =
+            Access { read, truncate: false, create: false, create_new: false, ..file.access };
+        self.open(handle, &file.name, access)?;
+        self.seek(handle, SeekFrom::Start(file.position)).map(drop)
+    }
+
+    /// Makes `place` lead the guest to `contents`, from its draft, what a run left aside, or the file itself.
+    fn recover(&mut self, root: &Dir, place: &Path, contents: Digest) -> io::Result<()> {
+        let starts_so = |path: &Path| {
+            let mut found = Digest::default();
+            let mut read = || io::copy(&mut root.open(path)?.take(contents.length), &mut found);
+            root.is_file(path) && read().is_ok() && found == contents
+        };
+        if let Some(draft) = self.drafts.get(place).filter(|draft| starts_so(&draft.path)) {
+            let file = root.open_with(&draft.path, OpenOptions::new().write(true))?;
+            return self.shorten(&file, contents.length);
+        }
+        let aside = place.with_added_extension(UNFINISHED);
+        let source = [&*aside, place].into_iter().find(|path| starts_so(path));
+        let source =
+            source.ok_or(io::Error::other("what it had written is no longer on the disk"))?;
+        self.discard_draft(place);
+        match root.metadata(source)?.len() == contents.length {
+            true if source == place => {}
+            true => root.rename(source, root, self.begin_draft(root, place)?)?,
+            false => {
+                let mut draft = root.create(self.begin_draft(root, place)?)?;
+                let mut written = root.open(source)?.take(contents.length);
                 self.added_bytes += io::copy(&mut written, &mut draft)? as i64;
             }
         }
-        let access = Access { truncate: false, create: false, create_new: false, ..file.access };
-        self.open(handle, &file.name, access)?;
-        self.seek(handle, SeekFrom::Start(file.position)).map(drop)
+        Ok(())
+    }
+
+    /// Cuts off what a forgotten future added.
+    fn shorten(&mut self, file: &File, length: u64) -> io::Result<()> {
+        let old = file.metadata()?.len();
+        self.added_bytes -= old.saturating_sub(length) as i64;
+        file.set_len(length.min(old))
     }
 
     fn root(&self) -> io::Result<Dir> {
@@ -234,12 +289,15 @@ impl Disk for Folder {
         let file = root.open_with(path, &options)?;
         self.added_bytes -= emptied.map_or(0, |emptied| emptied.len() as i64);
         self.added_files += i64::from(old.is_none());
-        self.handles.insert(handle, Handle { file, place: root.canonicalize(name).ok(), access });
+        self.handles.insert(
+            handle,
+            Handle { file, place: root.canonicalize(name).ok(), access, opened: self.now },
+        );
         Ok(())
     }
 
     fn close(&mut self, handle: u8) -> io::Result<()> {
-        let place = self.handles.remove(&handle).and_then(|handle| handle.place);
+        let place = self.handles.remove(&handle).ok_or(ErrorKind::InvalidInput)?.place;
         let finished = place.filter(|place| !self.is_being_written(place));
         match finished.and_then(|place| self.drafts.remove_entry(&place)) {
             Some((place, draft)) => self.commit(&place, draft),
@@ -253,7 +311,7 @@ impl Disk for Folder {
     }
 
     fn write(&mut self, handle: u8, bytes: &[u8]) -> io::Result<()> {
-        let Handle { file, place, access } =
+        let Handle { file, place, access, .. } =
             self.handles.get_mut(&handle).ok_or(ErrorKind::InvalidInput)?;
         let length = file.metadata()?.len();
         let start = if access.append { length } else { file.stream_position()? };
@@ -335,6 +393,47 @@ mod tests {
         (disk, folder)
     }
 
+    /// To when handle 3 had written `text` to `save`.
+    fn go_back(disk: &mut Folder, text: &str) -> String {
+        let mut contents = Digest::default();
+        contents.toggle(0, text.as_bytes());
+        let (position, contents) = (contents.length, Some(contents));
+        disk.now = 0;
+        disk.reopen(&[(3, &OpenFile { name: "save".into(), access: WRITE, position, contents })])
+    }
+
+    #[test]
+    fn going_back_into_a_save_goes_on_from_what_it_had_written_or_not_at_all() {
+        for (closes, later, expected) in [
+            (false, None, "save=n!"),
+            (true, None, "save=n!"),
+            (true, Some((b"next", false)), "save=n!"),
+            (true, Some((b"else", false)), "save=n!"),
+            (true, Some((b"else", true)), "save=else"),
+        ] {
+            let (mut disk, folder) = saving();
+            disk.now = 1;
+            if closes {
+                disk.close(3).unwrap();
+            }
+            if let Some((text, closes)) = later {
+                disk.open(3, "save", WRITE).and_then(|()| disk.write(3, text)).unwrap();
+                if closes {
+                    disk.close(3).unwrap();
+                }
+            }
+            let works = [
+                go_back(&mut disk, "n").is_empty(),
+                disk.write(3, b"!").is_ok(),
+                disk.close(3).is_ok(),
+            ];
+            assert_eq!(
+                (works, files(&folder)),
+                ([expected == "save=n!"; 3], vec![expected.into()])
+            );
+        }
+    }
+
     fn files(folder: &tempfile::TempDir) -> Vec<String> {
         let describe = |path: PathBuf| {
             format!(
@@ -378,9 +477,7 @@ mod tests {
         let (mut disk, folder) = saving();
         assert!(disk.finish(false).contains("still being written"));
         assert_eq!(files(&folder), ["save.unfinished=new", "save=old"]);
-        disk.reopen(
-            [(3, &OpenFile { name: "save".into(), access: WRITE, position: 3 })].into_iter(),
-        );
+        assert_eq!(go_back(&mut disk, "new"), "");
         disk.write(3, b"er").unwrap();
         assert_eq!((disk.finish(true), files(&folder)), (String::new(), vec!["save=newer".into()]));
     }

@@ -54,12 +54,14 @@ impl Outside {
     pub fn rejoin(&mut self, machine: &Machine) {
         self.console.give_back(self.journal.forget_future());
         self.choose_disk();
-        self.disk.reopen(machine.open_files());
+        self.disk.now = self.journal.asked;
+        self.console.report(&self.disk.reopen(&machine.open_files().collect::<Vec<_>>()));
     }
 
     /// The disk's answer, which `act` gets unless it is known already.
     fn ask(&mut self, act: impl FnOnce(&mut Folder) -> io::Result<Answer>) -> io::Result<Answer> {
         let answer = self.journal.recall().cloned().unwrap_or_else(|| {
+            self.disk.now = self.journal.asked;
             let answer = act(&mut self.disk).unwrap_or_else(|error| Answer::Failed(error.kind()));
             self.journal.note(|| answer.clone());
             answer
