@@ -74,6 +74,8 @@ fn bundle(arguments: Vec<OsString>) -> Result<()> {
     if output.extension().is_none() {
         output.set_extension(std::env::consts::EXE_EXTENSION);
     }
+    let shown = output.display();
+    ensure!(!output.is_dir(), "will not write {shown}: it is a folder");
     let name = name.unwrap_or(output.file_stem().unwrap_or_default().to_string_lossy().into());
     let is_unusable = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
     ensure!(
@@ -83,13 +85,16 @@ fn bundle(arguments: Vec<OsString>) -> Result<()> {
 
     let guest = Guest::find(&Options { files, hardware, ..Options::default() }, flags)?;
     let own_path = std::env::current_exe().context("cannot find this executable")?;
-    let shown = output.display();
-    ensure!(!output.is_dir(), "will not write {shown}: it is a folder");
     let is_input = guest.sources.iter().chain([&own_path]).any(|path| same_file(path, &output));
     ensure!(!is_input, "will not write {shown}: it is also an input");
     ensure!(
         !is_input_name(&output),
         "will not write {shown}: that is the name of a source or an object"
+    );
+    let holds_data = output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0);
+    ensure!(
+        !holds_data || Trailer::of(&output).is_some(),
+        "will not write {shown}: it is there already, and is not a bundle"
     );
 
     let program = guest.program.context("there is no program")?.to_bytes()?;
@@ -119,14 +124,30 @@ fn make_executable(_: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
+/// What the last bytes of a bundle say.
+struct Trailer {
+    file: File,
+    /// Of the payload.
+    end: u64,
+    size: u64,
+    checksum: u32,
+}
+
+impl Trailer {
+    fn of(path: &Path) -> Option<Self> {
+        let mut file = File::open(path).ok()?;
+        let mut bytes = [0; 8 + MARK.len()];
+        let end = file.seek(SeekFrom::End(-(bytes.len() as i64))).ok()?;
+        file.read_exact(&mut bytes).ok()?;
+        let [size, checksum] = bytes.strip_suffix(MARK)?.as_chunks().0 else { return None };
+        let (size, checksum) = (u32::from_le_bytes(*size).into(), u32::from_le_bytes(*checksum));
+        Some(Self { file, end, size, checksum })
+    }
+}
+
 /// If this executable is a bundle, runs its program.
 pub fn play_own() -> Option<ExitCode> {
-    let mut file = File::open(std::env::current_exe().ok()?).ok()?;
-    let mut trailer = [0; 8 + MARK.len()];
-    let end = file.seek(SeekFrom::End(-(trailer.len() as i64))).ok()?;
-    file.read_exact(&mut trailer).ok()?;
-    let [size, checksum] = trailer.strip_suffix(MARK)?.as_chunks().0 else { return None };
-    let (size, checksum) = (u32::from_le_bytes(*size).into(), u32::from_le_bytes(*checksum));
+    let Trailer { mut file, end, size, checksum } = Trailer::of(&std::env::current_exe().ok()?)?;
     let mut play_payload = || {
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(end.saturating_sub(size)))?;

@@ -1,7 +1,7 @@
 //! The guest's standard streams, joined to this process's or kept in memory.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -107,13 +107,9 @@ impl Console {
     }
 
     pub fn flush(&mut self) {
-        let send = |stream: &mut dyn Write| {
-            stream.write_all(&self.unwritten).and_then(|()| stream.flush())
-        };
         let sent = match (&mut self.captured, self.stream) {
             _ if self.unwritten.is_empty() => return,
-            (None, Stream::Output) => send(&mut io::stdout()),
-            (None, Stream::Error) => send(&mut io::stderr()),
+            (None, stream) => super::output::write(stream, &self.unwritten),
             (Some(_), _) if self.captured_size > MOST_CAPTURED => {
                 Err(io::ErrorKind::QuotaExceeded.into())
             }

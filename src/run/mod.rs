@@ -10,6 +10,7 @@ mod front;
 pub mod input;
 mod journal;
 mod options;
+mod output;
 mod outside;
 pub mod program;
 pub mod report;
@@ -22,7 +23,6 @@ mod watch;
 mod window;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -106,7 +106,7 @@ pub fn render(error: &anyhow::Error) -> String {
 
 /// Writes to stderr, which may be closed.
 pub fn tell(message: &str) {
-    _ = io::stderr().write_all(message.as_bytes());
+    _ = output::write(sd8516_machine::Stream::Error, message.as_bytes());
 }
 
 fn run(mut arguments: Vec<OsString>) -> Result<u8> {

@@ -53,7 +53,7 @@ pub struct Options {
     /// Save the machine's state when the run stops
     #[arg(long, value_name = "F")]
     pub save_state: Option<PathBuf>,
-    /// Start from a saved state, from which --frames and --input count
+    /// Start from a saved state, from which --frames, --max-cycles and --input count
     #[arg(long, value_name = "F")]
     pub load_state: Option<PathBuf>,
     /// The only folder that the program can reach [default: its own, in your data directory]

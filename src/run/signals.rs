@@ -1,10 +1,12 @@
-//! Ctrl-C asks the run to stop, so that its files are finished. A second one stops it at once.
+//! Ctrl-C, SIGTERM and SIGHUP ask the run to stop, so that its files are finished. A second Ctrl-C stops it at once.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+#[cfg(unix)]
+use signal_hook::consts::SIGHUP;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -19,6 +21,10 @@ pub fn listen() -> io::Result<()> {
     flag::register(SIGINT, asked)?;
     for signal in [SIGINT, SIGTERM] {
         flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
+    }
+    #[cfg(unix)]
+    if !sd8516_system::is_ignored(SIGHUP) {
+        flag::register_usize(SIGHUP, RECEIVED.clone(), SIGHUP as usize)?;
     }
     Ok(())
 }

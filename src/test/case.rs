@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Parser;
 
 use crate::run::{Hardware, quantity};
@@ -49,9 +49,25 @@ fn frame_range(text: &str) -> Result<RangeInclusive<u64>, String> {
     Ok(first..=if last.is_empty() { u64::MAX } else { quantity(last, first..=u64::MAX)? })
 }
 
+/// The file that is named as `path` is, but with `extension` in small letters, capitals or any mixture.
+pub fn beside(path: &Path, extension: &str) -> Result<Option<PathBuf>> {
+    let spellings = (0..1 << extension.len()).map(|capitals: u32| {
+        let letter = |(at, c): (usize, char)| {
+            if capitals >> at & 1 == 0 { c } else { c.to_ascii_uppercase() }
+        };
+        path.with_extension(extension.char_indices().map(letter).collect::<String>())
+    });
+    let mut found = spellings.filter(|path| path.is_file());
+    let Some(first) = found.next() else { return Ok(None) };
+    if let Some(other) = found.find(|other| !sd8516_driver::same_file(&first, other)) {
+        bail!("{} and {} are both there; remove one", first.display(), other.display());
+    }
+    Ok(Some(first))
+}
+
 impl Case {
     pub fn name(&self) -> String {
-        super::harmless(self.path.to_string_lossy().trim_start_matches("./"))
+        super::shown(&self.path).trim_start_matches("./").to_owned()
     }
 
     /// Whether this is a project's game, which need not end, and not a program that checks itself.
@@ -59,11 +75,12 @@ impl Case {
         self.input.as_ref() == Some(&self.path)
     }
 
-    /// The file beside the test that has `ending` in place of its extension.
-    pub fn file(&self, ending: &str) -> PathBuf {
+    /// The file beside the test whose name goes on with `ending` and `extension`, whether or not it exists.
+    pub fn file(&self, ending: &str, extension: &str) -> Result<PathBuf> {
         let mut name = self.path.file_stem().unwrap_or_default().to_owned();
-        name.push(ending);
-        self.path.with_file_name(name)
+        name.push(format!("{ending}.{extension}"));
+        let path = self.path.with_file_name(name);
+        Ok(beside(&path, extension)?.unwrap_or(path))
     }
 
     pub fn settings(&self) -> Result<Settings> {

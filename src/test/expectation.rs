@@ -5,12 +5,14 @@ use std::fs;
 use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use sd8516_driver::write_output;
-use sd8516_video::Picture;
+use anyhow::{Context, Result, bail, ensure};
+use sd8516_diagnostics::without_utf16;
+use sd8516_driver::{same_file, write_output};
+use sd8516_video::{Mode, Picture};
 
 use super::case::Case;
 use super::trial::Outcome;
+use super::{counted, shown};
 use crate::run::write_png;
 
 /// Beside the tests. It holds the evidence of those that failed.
@@ -31,9 +33,9 @@ pub struct Expectation {
 
 impl Expectation {
     /// `ending` goes between the test's name and the extension.
-    pub fn new(case: &Case, ending: &str, seen: Seen) -> Self {
+    pub fn new(case: &Case, ending: &str, seen: Seen) -> Result<Self> {
         let extension = if matches!(seen, Seen::Picture(_)) { "png" } else { "out" };
-        Self { path: case.file(&format!("{ending}.{extension}")), seen }
+        Ok(Self { path: case.file(ending, extension)?, seen })
     }
 
     /// `None` if there is no such file.
@@ -44,13 +46,17 @@ impl Expectation {
         }
     }
 
-    pub fn check(&self, accept: bool, outcome: &mut Outcome) -> Result<()> {
+    /// `sources` are what the test was built from.
+    pub fn check(&self, accept: bool, sources: &[PathBuf], outcome: &mut Outcome) -> Result<()> {
         self.remove_evidence();
         let expected = Self::read(&self.path)?;
         let mut evidence = Vec::new();
         let problem = match (&expected, &self.seen) {
             (None, _) => Some("is missing".to_owned()),
-            (Some(expected), Seen::Output(output)) => output_difference(expected, output),
+            (Some(expected), Seen::Output(output)) if expected == output => None,
+            (Some(expected), Seen::Output(output)) => {
+                output_difference(&without_utf16(expected.clone().into()), output)
+            }
             (Some(expected), Seen::Picture(picture)) => match decode(expected) {
                 Err(error) => Some(format!("cannot be read: {error}")),
                 Ok(old) if old == *picture => None,
@@ -67,19 +73,40 @@ impl Expectation {
             Seen::Picture(picture) => encode(picture)?,
             Seen::Output(output) => output.clone(),
         };
+        if let Some(what) = expected.and_then(|old| self.other_use(&old, sources)) {
+            bail!(
+                "{} cannot be an expectation, since it is {what}; move it or rename the test",
+                shown(&self.path)
+            );
+        }
         if accept {
             write_output(&self.path, &actual)?;
-            return Ok(write!(outcome.summary, "\n     wrote {}", self.path.display())?);
+            return Ok(write!(outcome.summary, "\n     wrote {}", shown(&self.path))?);
         }
 
-        writeln!(outcome.problems, "{} {problem}", self.path.display())?;
+        writeln!(outcome.problems, "{} {problem}", shown(&self.path))?;
         let folder = self.path.with_file_name(FAILURES_FOLDER);
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         for (kind, bytes) in [("actual", actual)].into_iter().chain(evidence) {
             write_output(&self.evidence(kind), &bytes)?;
-            writeln!(outcome.problems, "  {kind}: {}", self.evidence(kind).display())?;
+            writeln!(outcome.problems, "  {kind}: {}", shown(&self.evidence(kind)))?;
         }
         Ok(writeln!(outcome.problems, "  if the actual one is right, run again with --accept")?)
+    }
+
+    /// What the file is, if it only happens to have an expectation's name.
+    fn other_use(&self, old: &[u8], sources: &[PathBuf]) -> Option<&'static str> {
+        let is_screen = |picture: Picture| {
+            Mode::ALL.iter().any(|mode| {
+                (mode.width as usize, mode.height as usize) == (picture.width, picture.height)
+            })
+        };
+        match self.seen {
+            _ if sources.iter().any(|source| same_file(source, &self.path)) => Some("an input"),
+            Seen::Output(_) => is_program(old).then_some("a program"),
+            Seen::Picture(_) if old.is_empty() || decode(old).is_ok_and(is_screen) => None,
+            Seen::Picture(_) => Some("no picture of a screen"),
+        }
     }
 
     fn evidence(&self, kind: &str) -> PathBuf {
@@ -96,6 +123,11 @@ impl Expectation {
             _ = fs::remove_file(self.evidence(kind));
         }
     }
+}
+
+/// A compiler's `a.out`, in ELF or Mach-O, is not what `a.c` should print.
+pub fn is_program(file: &[u8]) -> bool {
+    file.starts_with(b"\x7FELF") || file.starts_with(b"\xCF\xFA\xED\xFE")
 }
 
 /// An editor, or git, may have changed the expected file's line endings.
@@ -127,8 +159,8 @@ fn picture_difference(expected: &Picture, actual: &Picture) -> (String, Picture)
     let description = match changed.first() {
         Some(first) if same_size => {
             format!(
-                "differs in {} pixels, the first at {}, {}",
-                changed.len(),
+                "differs in {}, the first at {}, {}",
+                counted(changed.len() as u64, "pixel"),
                 first % width,
                 first / width
             )

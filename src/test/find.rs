@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use sd8516_driver::Folder;
 
-use super::case::{Case, INPUT_EXTENSION};
+use super::case::{Case, INPUT_EXTENSION, beside};
 
 const TESTS_FOLDER: &str = "tests";
 
@@ -26,7 +26,7 @@ pub fn cases(path: &Path) -> Result<Vec<Case>> {
 fn cases_in(folder: &Path) -> Result<Vec<Case>> {
     let mut found = Vec::new();
     for entry in Folder::entries(folder)? {
-        let is_own_input = is_input(&entry) && source_beside(&entry).is_none();
+        let is_own_input = is_input(&entry) && source_beside(&entry)?.is_none();
         if entry.is_dir() && !entry.is_symlink() || Folder::is_source(&entry) || is_own_input {
             found.extend(cases(&entry)?);
         }
@@ -38,9 +38,11 @@ fn is_input(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(INPUT_EXTENSION))
 }
 
-fn source_beside(input: &Path) -> Option<PathBuf> {
-    let paths = Folder::SOURCE_EXTENSIONS.map(|extension| input.with_extension(extension));
-    paths.into_iter().find(|path| path.is_file())
+fn source_beside(input: &Path) -> Result<Option<PathBuf>> {
+    Folder::SOURCE_EXTENSIONS
+        .iter()
+        .find_map(|extension| beside(input, extension).transpose())
+        .transpose()
 }
 
 fn case(path: &Path) -> Result<Case> {
@@ -50,10 +52,10 @@ fn case(path: &Path) -> Result<Case> {
         if let Some(project) = project {
             files.extend(Folder::read(&project)?.assets);
         }
-        let input = Some(path.with_extension(INPUT_EXTENSION)).filter(|input| input.is_file());
+        let input = beside(path, INPUT_EXTENSION)?;
         return Ok(Case { path: path.to_owned(), files, input });
     }
-    if let Some(source) = source_beside(path) {
+    if let Some(source) = source_beside(path)? {
         return case(&source);
     }
     let project = project.unwrap_or_else(|| folder_of(path).to_owned());

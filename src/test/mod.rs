@@ -7,7 +7,7 @@ mod trial;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Mutex, mpsc};
 
@@ -132,6 +132,16 @@ fn run_all<'a>(
 
 fn say(text: &str) -> Result<()> {
     Ok(write_output("-".as_ref(), text.as_bytes())?)
+}
+
+/// `path` on one line.
+fn shown(path: &Path) -> String {
+    harmless(&path.to_string_lossy()).replace('\n', "\\n")
+}
+
+/// Such as "1 frame" and "2 frames".
+fn counted(count: u64, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `text` with nothing in it that a terminal would obey.

@@ -10,8 +10,8 @@ use sd8516_machine::{Pause, Stream};
 use sd8516_video::Picture;
 
 use super::case::{Case, Settings};
-use super::expectation::{Expectation, Seen};
-use super::{Command, harmless};
+use super::expectation::{Expectation, Seen, is_program};
+use super::{Command, counted, harmless};
 use crate::run::{
     self, Feed, Guest, Hardware, Options, Rendered, Script, Session, Streams, signals,
 };
@@ -69,7 +69,7 @@ impl<'a> Runner<'a> {
         let options =
             Options { dir: Some(disk.path().to_owned()), ..self.options(case, &settings)? };
         let guest = self.build(case, &options, &settings, &mut outcome.warnings)?;
-        let stdin = Expectation::read(&case.file(".stdin"))?.unwrap_or_default();
+        let stdin = Expectation::read(&case.file("", "stdin")?)?.unwrap_or_default();
         let streams = Streams { input: Feed::Bytes(stdin), capture: true };
         let mut session = Session::with_streams(&options, guest, streams)?;
         let Sights { mut pictures, dropped_frames } = watch(&mut session, &settings)?;
@@ -78,8 +78,9 @@ impl<'a> Runner<'a> {
         }
 
         let output = session.take_output();
-        let cycles = session.machine.cpu().cycles;
-        outcome.summary = format!(" ({} frames, {cycles} cycles)", session.frames());
+        let (frames, cycles) =
+            (counted(session.frames(), "frame"), counted(session.cycles(), "cycle"));
+        outcome.summary = format!(" ({frames}, {cycles})");
         outcome.problems = problems_of(&session, &settings, &dropped_frames)?;
         if !outcome.problems.is_empty() {
             outcome.problems.insert_str(0, &last_lines(&output));
@@ -92,18 +93,21 @@ impl<'a> Runner<'a> {
 
         // What does not end cannot pass by its status alone.
         let needs_expectations = options.frames.is_some();
-        if !settings.no_picture && (needs_expectations || case.file(".png").exists()) {
+        if !settings.no_picture && (needs_expectations || case.file("", "png")?.exists()) {
             pictures.push((String::new(), session.machine.picture().clone()));
         }
         let printed = output.into_iter().filter(|(stream, _)| *stream == Stream::Output);
         let printed: Vec<u8> = printed.flat_map(|(_, bytes)| bytes).collect();
-        let checks_output = needs_expectations && !printed.is_empty() || case.file(".out").exists();
+        let has_output =
+            Expectation::read(&case.file("", "out")?)?.is_some_and(|it| !is_program(&it));
+        let checks_output = needs_expectations && !printed.is_empty() || has_output;
         let pictures =
             pictures.into_iter().map(|(ending, picture)| (ending, Seen::Picture(picture)));
         for (ending, seen) in
             pictures.chain(checks_output.then(|| (String::new(), Seen::Output(printed))))
         {
-            Expectation::new(case, &ending, seen).check(self.command.accept, outcome)?;
+            let expectation = Expectation::new(case, &ending, seen)?;
+            expectation.check(self.command.accept, &session.guest.sources, outcome)?;
         }
         Ok(())
     }
@@ -193,13 +197,13 @@ fn problems_of(session: &Session, settings: &Settings, dropped: &[u64]) -> Resul
     let ends = settings.full_speed.iter().flat_map(|range| [range.start(), range.end()]);
     let named = settings.pictures.iter().chain(ends).filter(|&&frame| frame != u64::MAX);
     if let Some(missed) = named.filter(|&&frame| frame > frames).min() {
-        writeln!(problems, "it stopped after {frames} frames, before frame {missed}")?;
+        writeln!(problems, "it stopped after {}, before frame {missed}", counted(frames, "frame"))?;
     }
     if !dropped.is_empty() {
         let first: Vec<_> = dropped.iter().take(12).map(u64::to_string).collect();
         let more = if dropped.len() > first.len() { ", ..." } else { "" };
-        let (count, first) = (dropped.len(), first.join(", "));
-        writeln!(problems, "it was still busy at the end of {count} frames: {first}{more}")?;
+        let (count, first) = (counted(dropped.len() as u64, "frame"), first.join(", "));
+        writeln!(problems, "it was still busy at the end of {count}: {first}{more}")?;
     }
     Ok(problems)
 }

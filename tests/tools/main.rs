@@ -17,6 +17,7 @@ mod profile;
 mod projects;
 mod run;
 mod states;
+mod stopping;
 mod watch;
 
 use std::process::Command;

@@ -115,6 +115,44 @@ fn expectations_fail_until_they_are_accepted() {
     folder.refuses(slow, &["still busy at the end of 2 frames: 21, 22"]);
 }
 
+const GREETER: &str = "#include <stdio.h>\nint main(void) { puts(\"hi\"); return getchar() > 0; }";
+
+#[test]
+fn a_tests_files_count_however_they_were_saved() {
+    let folder =
+        Folder::with(&[("UP.C", GREETER), ("UP.OUT", "WRONG"), ("c.c", GREETER), ("c.StdIn", "x")]);
+    folder.refuses("sd8516 test UP.C c.c", &["UP.OUT has \"WRONG\"", "status 1"]);
+    folder.output(r"printf '\377\376h\0i\0\r\0\n\0' > UP.OUT; sd8516 test UP.C");
+    let reset = r"printf 'sd8516 input 1\n# test: --frames 3\n2 reset' > L.INPUT; echo 'again: JMP again' > L.SDA
+        sd8516 test L.INPUT --accept > /dev/null; mv L.png L.PNG; sd8516 test L.SDA";
+    assert!(folder.output(reset).starts_with("ok   L.SDA (3 frames, 2000"));
+    let named = folder.output("cp c.c 'two\nlines.c'; sd8516 test two*");
+    assert!(named.starts_with(r"ok   two\nlines.c (1 frame, "), "{named}");
+}
+
+#[test]
+fn accepting_and_bundling_replace_only_their_own_kind_of_file() {
+    let folder =
+        Folder::with(&[("a.c", GREETER), ("p.c", GREETER), ("p.png", "art"), ("k.input", "mine")]);
+    folder.output("sd8516 cc a.c; cp a.out kept; sd8516 test a.c --accept; cmp a.out kept");
+    folder.refuses(
+        "echo '\n// test: --frames 1' >> a.c; sd8516 test a.c --accept",
+        &["it is a program"],
+    );
+    folder.refuses("sd8516 test p.c --accept", &["no picture of a screen"]);
+    folder.refuses("sd8516 bundle a.c -o k.input", &["is not a bundle"]);
+    folder.refuses("sd8516 bundle a.c -o .", &["it is a folder"]);
+    let again = "sd8516 bundle a.c -o b; sd8516 bundle a.c -o b; cmp a.out kept; cat p.png k.input";
+    assert_eq!(folder.output(again), "artmine");
+}
+
+#[test]
+fn a_test_that_the_checker_stops_shows_the_finding() {
+    let source =
+        "#include <stdlib.h>\nint main(void) { char *p = malloc(1); free(p); return *p = 0; }";
+    Folder::with(&[("a.c", source)]).refuses("sd8516 test --check a.c", &["it was freed", "a.c:2"]);
+}
+
 #[test]
 fn the_bundled_games_pass_their_tests() {
     let games = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/games");

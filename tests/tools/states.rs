@@ -13,7 +13,7 @@ fn two_runs_joined_by_a_state_give_what_one_does() {
         $run --clock 2M --ram 256K --dir one --frames 30 --wav whole.wav --screenshot whole.png --stats whole.json > whole < /dev/null
         $run --clock 2M --ram 256K --dir two --frames 10 --wav 1.wav --save-state s > parts < /dev/null
         $run --dir two --load-state s --save-state s --frames 10 --wav 2.wav >> parts < /dev/null
-        $run --dir two --load-state s --save-state s --max-cycles 990K >> parts 2> /dev/null < /dev/null || test $? = 124
+        $run --dir two --load-state s --save-state s --max-cycles 323K >> parts 2> /dev/null < /dev/null || test $? = 124
         $run --dir two --load-state s --frames 1 --screenshot 4.png --wav 4.wav --stats 4.json >> parts < /dev/null
         cmp whole parts; cmp one/log two/log"
     ));
@@ -22,6 +22,51 @@ fn two_runs_joined_by_a_state_give_what_one_does() {
     let [whole, first, second, last] =
         ["whole.wav", "1.wav", "2.wav", "4.wav"].map(|name| sound(&folder, name));
     assert!(whole[..16_000] == [first, second].concat() && whole[23_200..] == last);
+}
+
+#[test]
+fn a_state_from_the_middle_of_a_save_finishes_it_or_leaves_the_old_file() {
+    let source = r#"#include <stdio.h>
+        #include <sd8516.h>
+        int main(void) {
+            FILE *file = fopen("save", "w");
+            fputs("?ew, first", file), rewind(file), fputc('n', file), fseek(file, 5, SEEK_SET), fflush(file);
+            for (int i = 0; i < 5; i++) frame_wait();
+            fseek(file, 0, SEEK_END), fputs(", second", file);
+            return fclose(file) != 0;
+        }"#;
+    let folder = Folder::with(&[("a.c", source), ("disk/save", "old old old old old old")]);
+    folder.shell("sd8516 cc a.c; sd8516 run --headless a.out --dir disk --frames 3 --save-state s");
+    let (old, new) = ("1 old old old old old old", "0 new, first, second");
+    for (change, expected) in [
+        (":", new),
+        ("rm save.unfinished", old),
+        ("printf 'new, fir5t' > save.unfinished", old),
+        ("rm save.unfinished; printf '0123456789' > save", "1 0123456789"),
+        ("rm save.unfinished; printf 'new, first, and then a great deal more' > save", new),
+    ] {
+        let Outcome { output, messages, .. } = folder.shell(&format!(
+            "rm -rf copy; cp -r disk copy; cd copy; {change}; set +e
+            sd8516 run --headless ../a.out --dir . --load-state ../s; printf '%s ' $?; cat save"
+        ));
+        assert_eq!(
+            (&*output, messages.contains("cannot go on writing")),
+            (expected, expected != new),
+            "{change}"
+        );
+    }
+}
+
+#[test]
+fn the_cycle_limit_counts_from_a_state_and_across_resets() {
+    let folder = Folder::with(&[("a.sda", "again: JMP again"), ("i", "sd8516 input 1\n3 reset")]);
+    folder.shell(
+        "set +e; run='sd8516 run --headless a.sda --max-cycles 250K'
+        $run --save-state s; $run --load-state s --stats 1.json; $run --input i --stats 2.json",
+    );
+    let thousands =
+        |name| stats(&folder, name)["cycles"].as_u64().unwrap().saturating_add(500) / 1000;
+    assert_eq!(["1.json", "2.json"].map(thousands), [500, 50]);
 }
 
 #[test]
@@ -87,7 +132,7 @@ fn a_program_an_input_file_and_a_state_of_version_1_still_open() {
     assert_eq!(folder.read("played"), b"\xFF\xFF\xFFstored\r");
     assert_eq!(stats(&folder, "s.json")["frames"], 10);
 
-    folder.output(&format!("echo hi | {{ {run} --dir 2 --load-state state --frames 10 --screenshot end.png; }} > resumed"));
+    folder.output(&format!("echo hi | {{ {run} --dir 2 --load-state state --frames 10 --screenshot end.png; }} > resumed 2> notes"));
     assert_eq!(folder.read("resumed"), b"d\rhi\n\xFE\xFE\xFE\xFE");
     let stats = stats(&folder, "s.json");
     assert_eq!((&stats["cycles"], &stats["registers"]["K"]), (&1_133_337.into(), &1134.into()));

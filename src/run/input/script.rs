@@ -120,8 +120,14 @@ fn unquote(word: Word) -> Result<Vec<u8>, Mistake> {
     let [b'"', inner @ .., b'"'] = word.text else {
         return Err(word.mistake("expected a text in straight double quotes"));
     };
-    let text = str::from_utf8(inner)
-        .map_err(|_| word.mistake("this text is not UTF-8: save the file as UTF-8"))?;
+    let text = match str::from_utf8(inner) {
+        Ok(text) => text.to_owned(),
+        // Latin-1 has no characters there, and other encodings do.
+        Err(_) if inner.iter().any(|byte| (0x80..0xA0).contains(byte)) => {
+            return Err(word.mistake("this text is neither UTF-8 nor Latin-1"));
+        }
+        Err(_) => inner.iter().copied().map(char::from).collect(),
+    };
     let mut characters = text.chars();
     let mut bytes = Vec::new();
     while let Some(character) = characters.next() {
@@ -181,6 +187,14 @@ mod tests {
         let pressed =
             [(10, Event::Press(start)), (11, Event::Release(start)), (15, Event::Press(space))];
         assert_eq!(events(text), [typed, pressed].concat());
+    }
+
+    #[test]
+    fn a_text_may_be_saved_as_latin_1() {
+        let parse =
+            |byte| Script::parse("", [b"sd8516 input 1\n0 type \"", &[byte, b'"'][..]].concat());
+        assert_eq!(parse(0xE9).unwrap().events, [(0, Event::Type(0xE9))]);
+        assert!(parse(0x80).unwrap_err().to_string().contains("neither UTF-8 nor Latin-1"));
     }
 
     #[test]

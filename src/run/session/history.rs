@@ -115,6 +115,7 @@ impl Session {
     /// Puts in a machine that does not follow from this one, and begins the history again.
     pub(super) fn start_afresh(&mut self, machine: &Snapshot) {
         self.outside.close_files(&self.machine);
+        (self.earlier_cycles, self.first_cycle) = (self.cycles(), machine.cycles());
         self.restore_machine(machine);
         self.outside.rejoin(&self.machine);
         if let Some(history) = self.history.take() {

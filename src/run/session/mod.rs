@@ -9,7 +9,7 @@ mod tests;
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use sd8516_machine::{Config, End, Machine, Observer, Pause, Stream};
@@ -44,6 +44,9 @@ pub struct Session {
     progress: Progress,
     /// Where this run began: at power-on, or in the state that it loaded.
     origin: Progress,
+    /// The machine's count when it was last reset or loaded, and the cycles that this run had taken by then.
+    first_cycle: u64,
+    earlier_cycles: u64,
     /// Every event since power-on, with its frame.
     events: Vec<(u64, Event)>,
     /// What the player has done since the last frame began.
@@ -66,6 +69,9 @@ pub struct Session {
     /// What the front end adds to `--stats`.
     pub extra_stats: serde_json::Map<String, serde_json::Value>,
     started: Instant,
+    /// In a window, the host's time in the machine: for this frame so far, and for the slowest.
+    frame_time: Duration,
+    longest_frame_time: Duration,
 }
 
 impl Session {
@@ -108,6 +114,8 @@ impl Session {
             script,
             progress: Progress::default(),
             origin: Progress::default(),
+            first_cycle: 0,
+            earlier_cycles: 0,
             events: Vec::new(),
             pending: Vec::new(),
             history: None,
@@ -121,6 +129,8 @@ impl Session {
             last_state: None,
             extra_stats: Default::default(),
             started: Instant::now(),
+            frame_time: Duration::ZERO,
+            longest_frame_time: Duration::ZERO,
         };
         if let Some(state) = state {
             session.resume(state).with_context(refusal)?;
@@ -163,6 +173,11 @@ impl Session {
     /// The frames that have ended since the run began.
     pub fn frames(&self) -> u64 {
         self.progress.frames - self.origin.frames
+    }
+
+    /// The cycles since the run began, whatever resets and states came between.
+    pub fn cycles(&self) -> u64 {
+        self.earlier_cycles + self.machine.cpu().cycles.saturating_sub(self.first_cycle)
     }
 
     pub fn is_between_frames(&self) -> bool {
@@ -235,10 +250,13 @@ impl Session {
         loop {
             let stop = until.min(limit).min(self.next_edit());
             let (host, draw) = (&mut self.outside, self.drawing);
+            let start = (!self.options.headless).then(Instant::now);
             let pause = match &mut observer {
                 Some(observer) => self.machine.run_observed(host, draw, stop, observer),
                 None => self.machine.run(host, draw, stop),
             };
+            self.frame_time += start.map_or(Duration::ZERO, |start| start.elapsed());
+            self.longest_frame_time = self.longest_frame_time.max(self.frame_time);
             self.note_present();
             let cycles = self.machine.cpu().cycles;
             match pause {
@@ -257,12 +275,15 @@ impl Session {
     }
 
     fn cycle_limit(&self) -> u64 {
-        self.options.max_cycles.unwrap_or(u64::MAX).saturating_mul(self.machine.boost())
+        let Some(allowed) = self.options.max_cycles else { return u64::MAX };
+        let left = allowed.saturating_mul(self.machine.boost()).saturating_sub(self.earlier_cycles);
+        self.first_cycle.saturating_add(left)
     }
 
     fn begin_frame(&mut self) -> Result<()> {
         self.send_events()?;
         self.progress.in_frame = true;
+        self.frame_time = Duration::ZERO;
         self.prepare_frame();
         Ok(())
     }
@@ -326,6 +347,9 @@ impl Session {
         let played = played.map(|&(frame, event)| (frame - self.origin.frames, event));
         captures.finish(self.machine.picture(), played, self.last_state.as_ref(), || {
             let mut stats = report::stats(&self.machine, self.started.elapsed());
+            if !self.options.headless {
+                stats["longest_frame_seconds"] = self.longest_frame_time.as_secs_f64().into();
+            }
             self.extra_stats.iter().for_each(|(name, value)| stats[name] = value.clone());
             stats
         })

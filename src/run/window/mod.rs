@@ -109,6 +109,8 @@ impl Window {
             anyhow!("cannot open a window ({error:?}). To run without a display, use --headless")
         })?;
         window.set_target_fps(0);
+        #[cfg(unix)]
+        sd8516_system::xlib::survive_errors(&window);
         Ok(Self {
             player: Player::new(&mut window, bindings),
             window,
@@ -128,6 +130,10 @@ impl Window {
     }
 
     pub fn is_open(&self) -> bool {
+        #[cfg(unix)]
+        if sd8516_system::xlib::has_failed() {
+            return false;
+        }
         self.window.is_open() && self.state != State::Closed
     }
 
@@ -148,7 +154,8 @@ impl Window {
             for remaining in (0..due).rev() {
                 self.play_frame(session, remaining == 0)?;
             }
-            let failure = watcher.as_ref().and_then(|watcher| watcher.failure.clone());
+            let failure = watcher.as_ref().and_then(|watcher| watcher.failure.as_deref());
+            let failure = failure.map(notices::from_first_error);
             let notice = failure.unwrap_or_else(|| self.epitaph(session.end()));
             self.present(session.machine.picture(), &notice)?;
         }

@@ -47,10 +47,22 @@ impl Window {
     }
 }
 
-/// The first lines of `text`, without a terminal's colours.
+/// A failed build's messages, without a terminal's colours or the warnings that would crowd out the error.
+pub fn from_first_error(messages: &str) -> String {
+    let plain = StyledStr::from(messages.to_owned()).to_string();
+    let is_error = |line: &str| {
+        let quotes_source =
+            line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
+        let level = line.split(": ").find(|part| ["error", "warning", "note"].contains(part));
+        !quotes_source && level == Some("error")
+    };
+    let first = plain.lines().position(is_error).unwrap_or(0);
+    plain.split_inclusive('\n').skip(first).collect()
+}
+
+/// The first lines of `text`.
 fn wrap(text: &str) -> Vec<String> {
-    let plain = StyledStr::from(text.to_owned()).to_string();
-    let lines = plain.lines().flat_map(|line| {
+    let lines = text.lines().flat_map(|line| {
         let characters: Vec<char> = line.chars().collect();
         characters.chunks(COLUMNS).map(String::from_iter).collect::<Vec<_>>()
     });
@@ -78,4 +90,14 @@ fn help(bindings: &Bindings) -> Vec<String> {
         format!("{name:11}{:15}{}", bindings.keys(first), bindings.keys(second))
     });
     commands.into_iter().chain(headings).chain(pads).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_failed_build_shows_its_error_first() {
+        let warning = "a.c:1:2: warning: not an: error: here\n1 | puts(\"a: error: b\");\n";
+        let messages = format!("{warning}a.c:3:4: \x1b[31merror\x1b[0m: bad\n3 | oops\n");
+        assert_eq!(super::from_first_error(&messages), "a.c:3:4: error: bad\n3 | oops\n");
+    }
 }
