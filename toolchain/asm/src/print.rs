@@ -101,7 +101,9 @@ impl Unit {
         }
         match (&entry.definition, entry.kind) {
             (Definition::None, _) | (_, SymbolKind::Label) => {}
-            (_, SymbolKind::Function) => writeln!(f, "    .type {name}, function")?,
+            (_, SymbolKind::Function | SymbolKind::AddressedFunction) => {
+                writeln!(f, "    .type {name}, function")?
+            }
             (_, SymbolKind::Data) => writeln!(f, "    .type {name}, object")?,
         }
         if entry.near {

@@ -4,6 +4,7 @@
 //! resolve names and pull in library members -> keep what is reached -> place -> relocate and merge
 //! ```
 
+mod addressed;
 mod collect;
 mod entry;
 mod error;

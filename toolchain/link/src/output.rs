@@ -64,6 +64,7 @@ impl Linker {
             }));
         }
         image.symbols = self.output_symbols(layout, &homes);
+        self.mark_addressed_functions(layout, &mut image);
         Ok(image)
     }
 

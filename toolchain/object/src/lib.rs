@@ -222,6 +222,8 @@ pub enum SymbolKind {
     #[default]
     Label,
     Function,
+    /// In a program: a function that is not only called and jumped to, so the program may mean to store to it.
+    AddressedFunction,
     Data,
 }
 

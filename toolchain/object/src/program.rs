@@ -93,7 +93,7 @@ impl Program {
         candidates.min_by_key(|&(symbol, distance)| (distance >= symbol.size, distance))
     }
 
-    /// The code of each function in bank 0 that has a size, as compiled ones do.
+    /// The code of each function in bank 0 that has a size, as compiled ones do, and whose address is never taken.
     pub fn near_functions(&self) -> impl Iterator<Item = Range<u32>> {
         let functions =
             self.image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function);

@@ -8,6 +8,8 @@ pub use write::write;
 
 use object::elf::{FileFlags, Machine, SectionFlags};
 
+/// In `st_other`: a function whose address is taken.
+const STO_ADDRESSED: u8 = 0x80;
 /// Unofficial: no number has been assigned to the SD-8516.
 const MACHINE: Machine = Machine(0x8516);
 

@@ -164,6 +164,9 @@ fn read_symbols(
                 _ => Binding::Global,
             },
             kind: match symbol.st_type() {
+                elf::STT_FUNC if symbol.st_other().0 & super::STO_ADDRESSED != 0 => {
+                    SymbolKind::AddressedFunction
+                }
                 elf::STT_FUNC => SymbolKind::Function,
                 elf::STT_OBJECT => SymbolKind::Data,
                 _ => SymbolKind::Label,

@@ -209,14 +209,21 @@ fn elf_symbol(object: &Object, symbol: &Symbol, st_name: u32, linked: bool) -> S
     let kind = match symbol.kind {
         SymbolKind::Label if symbol.name.is_empty() => elf::STT_SECTION,
         SymbolKind::Label => elf::STT_NOTYPE,
-        SymbolKind::Function => elf::STT_FUNC,
+        SymbolKind::Function | SymbolKind::AddressedFunction => elf::STT_FUNC,
         SymbolKind::Data => elf::STT_OBJECT,
     };
     Sym {
         section: section_of(symbol),
         st_name,
         st_info: SymbolInfo::new(binding, kind),
-        st_other: SymbolOther(visibility.0),
+        st_other: SymbolOther(
+            visibility.0
+                | if symbol.kind == SymbolKind::AddressedFunction {
+                    super::STO_ADDRESSED
+                } else {
+                    0
+                },
+        ),
         st_shndx,
         st_value: value.into(),
         st_size: symbol.size.into(),

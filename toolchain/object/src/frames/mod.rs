@@ -84,7 +84,11 @@ impl FrameTable {
         let mut labels: Vec<_> = placed()
             .filter(|(_, symbol)| symbol.is_named())
             .map(|(address, symbol)| {
-                (symbol.kind != SymbolKind::Function, symbol.name.contains('.'), address)
+                (
+                    matches!(symbol.kind, SymbolKind::Label | SymbolKind::Data),
+                    symbol.name.contains('.'),
+                    address,
+                )
             })
             .collect();
         labels.sort_unstable();
