@@ -34,7 +34,11 @@ fn main() -> Result<()> {
             && !path.ends_with("malloc.c")
     });
     // No function is lent to the program, so each shows in a backtrace, and none of the checker's is inlined.
-    let mut checked = members(&sources, &["--check", "-fwrapv", "-fno-lto"], runtime)?;
+    // An overflow in `div` or `abs` is the caller's error. Elsewhere the library wraps on purpose.
+    let (strict, wrapping): (Vec<_>, Vec<_>) =
+        sources.into_iter().partition(|path| path.ends_with("stdlib/arithmetic.c"));
+    let mut checked = members(&wrapping, &["--check", "-fwrapv", "-fno-lto"], runtime)?;
+    checked.extend(members(&strict, &["--check", "-fno-lto"], runtime)?);
     let layout = ("check-layout.h", &*sd8516_check::c_header().leak());
     let runtime = Runtime { headers: [runtime.headers, &[layout]].concat().leak(), ..runtime };
     checked.extend(members(&sources_in(&["check"])?, &["-fno-lto"], runtime)?);

@@ -39,6 +39,9 @@ static char *stale(void)
 }
 
 static int by_value(struct pair pair) { return pair.first; }
+static int second_of(long unused, struct pair pair) { return pair.second; }
+static int handed_on(struct pair pair) { return second_of(0, pair); }
+static int wipe(struct named named, int size) { return *(char *)memset(&named, 0, size); }
 
 static FILE *file_of_twenty(void)
 {
@@ -126,6 +129,12 @@ int main(int count, char **arguments)
     CASE pair->first++; // uninitialised
     CASE pair->first = 1; one = pair->second; // uninitialised
     CASE pair->first = 1; { struct pair copy = *pair; return copy.second; } // uninitialised | 'copy'
+    CASE pair->first = 1; return handed_on(*pair); // uninitialised | local variable 'pair' | in second_of
+    CASE return wipe((struct named){"abc"}, 5 + two); // out-of-bounds stack write of 7 bytes | local variable 'named'
+    CASE heap[0] |= 1; // uninitialised
+    CASE ((struct { char map[100][100]; int score; } *)null)->score = 1; // store through a null pointer
+    CASE return div(least, 1 - two).quot; // -32768 / -1 does not fit
+    CASE return ldiv(-long_most - 1, 1 - two).quot; // -2147483648 / -1 does not fit
     CASE heap[0] = 0; heap[1] = heap[2]; return heap[1]; // uninitialised
     CASE return ((char *)realloc(calloc(4, 1), 8))[4]; // uninitialised
     CASE bits->low = 1; return bits->high; // uninitialised

@@ -158,7 +158,7 @@ impl Pass<'_> {
                 return;
             }
         }
-        let mut io_command = None;
+        let mut afterwards = None;
         match cursor.function.inst(value).clone() {
             // An address that leaves its object must still come out as the machine would make it.
             Inst::PtrAdd(..) => cursor.function[value].flags = Flags::empty(),
@@ -169,13 +169,22 @@ impl Pass<'_> {
             {
                 let command = cursor.resize(command, Type::I16, false);
                 self.call(cursor, Routine::BeforeIo, &[command]);
-                io_command = Some(command);
+                afterwards = Some((Routine::AfterIo, vec![command]));
             }
             Inst::Store { value: stored, address } => self.store(cursor, value, stored, address),
             Inst::Intrinsic(Intrinsic::MemSet, args)
                 if !self.is_safe(cursor.function, args[0], cursor.function.as_const(args[2])) =>
             {
                 self.call(cursor, Routine::Fill, &[args[0], args[2]]);
+            }
+            // The front end moves each struct parameter to a local.
+            Inst::Intrinsic(Intrinsic::MemCopy, args)
+                if let Inst::Param(index) = *cursor.function.inst(args[1])
+                    && copied_bytes(cursor.function.signature.params[index as usize].passing)
+                        .is_some() =>
+            {
+                let position = cursor.constant(Type::I16, index.into());
+                afterwards = Some((Routine::Receive, vec![args[0], args[2], position]));
             }
             Inst::Intrinsic(Intrinsic::MemCopy | Intrinsic::MemMove, args) => {
                 let size = cursor.function.as_const(args[2]);
@@ -184,11 +193,13 @@ impl Pass<'_> {
                 }
             }
             Inst::Call(call) => {
-                for (&argument, param) in call.args.iter().zip(&call.signature.params) {
+                let passed = call.args.iter().zip(&call.signature.params);
+                for (index, (&argument, param)) in (0..).zip(passed) {
                     let Some(size) = copied_bytes(param.passing) else { continue };
                     if !self.is_safe(cursor.function, argument, Some(size.into())) {
                         let size = cursor.constant(Type::I32, size.into());
-                        self.call(cursor, Routine::Reach, &[argument, size]);
+                        let position = cursor.constant(Type::I16, index);
+                        self.call(cursor, Routine::Pass, &[argument, size, position]);
                     }
                 }
             }
@@ -196,8 +207,8 @@ impl Pass<'_> {
         }
         let block = cursor.current_block();
         cursor.function[block].insts.push(value);
-        if let Some(command) = io_command {
-            self.call(cursor, Routine::AfterIo, &[command]);
+        if let Some((routine, arguments)) = afterwards {
+            self.call(cursor, routine, &arguments);
         }
     }
 

@@ -70,7 +70,7 @@ impl Pass<'_> {
                 self.keep_within(arguments[0], arguments[2], REPORT_WRITE);
                 return false;
             }
-            Routine::Fill | Routine::Reach => {
+            Routine::Fill | Routine::Pass => {
                 let kind = if routine == Routine::Fill { REPORT_WRITE } else { REPORT_READ };
                 self.keep_within(arguments[0], arguments[1], kind);
                 return false;

@@ -44,8 +44,9 @@ routines! {
     Take       "take"        (Ptr, I16)            I16;
     Write      "write"       (Ptr, I16, I16)       Void;
     WriteBits  "write_bits"  (Ptr, I16, I64)       Void;
-    Reach      "reach"       (Ptr, I32)            Void;
     Copy       "copy"        (Ptr, Ptr, I32)       Void;
+    Pass       "pass"        (Ptr, I32, I16)       Void;
+    Receive    "receive"     (Ptr, I32, I16)       Void;
     Fill       "fill"        (Ptr, I32)            Void;
     BeforeIo   "before_io"   (I16)                 Void;
     AfterIo    "after_io"    (I16)                 Void;

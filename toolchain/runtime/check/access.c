@@ -144,3 +144,32 @@ void __check_copy(void *to, const void *from, size_t size)
     if (will_remember(to))
         plain_copy(target, source, size);
 }
+
+/* The structs that the latest calls passed, by position. The call copies their bytes, but not their shadow. */
+enum { POSITIONS = 16 };
+static struct passed {
+    const uint8_t *start;
+    size_t size;
+} __check_passed[POSITIONS];
+
+void __check_pass(const void *start, size_t size, unsigned position)
+{
+    require(REPORT_READ, start, size);
+    __check_passed[position % POSITIONS] = (struct passed){masked(start), size};
+}
+
+/* Gives a parameter the shadow of its argument. Unchecked code leaves no note and takes none, and an
+ * interrupt may come between, so a note counts only if the bytes agree. */
+void __check_receive(uint8_t *to, size_t size, unsigned position)
+{
+    struct passed note = __check_passed[position % POSITIONS];
+    __check_passed[position % POSITIONS].size = 0;
+    size_t same = 0;
+    if (note.size == size && __check_room(note.start, size) == size)
+        while (same < size && to[same] == note.start[same])
+            same++;
+    if (same == size)
+        __check_copy(to, note.start, size);
+    else
+        __check_fill(to, size);
+}

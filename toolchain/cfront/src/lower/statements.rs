@@ -71,7 +71,14 @@ pub fn function<'a>(
     {
         let (value, ty) = (body.builder.param(first + index), local.ty.get());
         if ty.is_aggregate() {
-            body.locals.insert(local.id, value);
+            let is_naked = attributes.contains(ir::Attributes::NAKED);
+            if body.has_checks() && !is_naked && ty.size().is_some_and(|size| size > 0) {
+                // Arguments lie side by side, but a local gets margins.
+                let arguments = [body.local(local), value, body.size(ty)];
+                body.builder.intrinsic(ir::Intrinsic::MemCopy, &arguments, Flags::empty());
+            } else {
+                body.locals.insert(local.id, value);
+            }
         } else if !attributes.contains(ir::Attributes::NAKED) {
             let (value, address) = (body.convert(value, passed, ty), body.local(local));
             body.builder.store(value, address, Flags::empty());
