@@ -25,7 +25,10 @@ impl Location {
                 Some((_, addresses)) => addresses,
                 None => {
                     symbols.file_named(file)?;
-                    fail!("There is no code at or after line {line} of \"{}\".", file.display())
+                    fail!(
+                        "There is no code at line {line} of \"{}\", or later in the same function.",
+                        file.display()
+                    )
                 }
             },
             Location::Name(file, name) => {

@@ -101,13 +101,22 @@ impl Inspector {
         holding(&self.functions, address, |function| &function.range)
     }
 
-    /// Where to stop for a function: after the prologue of each with this name, and at the start of each inlined copy.
+    /// Where to stop for a function: after the prologue of each with this name, and where each inlined copy is entered.
     pub fn addresses_of_function(&self, name: &str) -> Vec<u32> {
         let whole = self.functions.iter().filter(|function| &*function.name == name);
         let inlined = self.info.scopes.iter().filter(|scope| {
             matches!(scope.kind, ScopeKind::Inlined(routine, _) if &*self.info.routines[routine].name == name)
         });
-        let starts = inlined.filter_map(|scope| Some(scope.ranges.first()?.start));
+        let mut starts: Vec<_> =
+            inlined.filter_map(|scope| Some(scope.ranges.first()?.start)).collect();
+        starts.sort_unstable();
+        let by_function = starts.chunk_by(|&a, &b| self.function_at(a) == self.function_at(b));
+        let starts = by_function.flat_map(|starts| {
+            let entrances = self.function_at(starts[0]).map(|function| {
+                self.entrances(function, |call| call.is_inlined && call.name == name)
+            });
+            entrances.filter(|found| !found.is_empty()).unwrap_or_else(|| starts.to_vec())
+        });
         whole.map(|function| function.body).chain(starts).collect()
     }
 

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod backtrace;
+mod entrances;
 mod functions;
 mod lines;
 mod stack;
@@ -33,6 +34,8 @@ pub struct Inspector {
     /// Indexes into the variables of `info`.
     owned: FxHashMap<Owner, Vec<usize>>,
     frame_tables: Vec<FrameTable>,
+    /// Each section of code, with its address.
+    code: Vec<(u32, Vec<u8>)>,
 }
 
 impl Inspector {
@@ -50,6 +53,8 @@ impl Inspector {
             inspector.add_rows(program, first_file);
             inspector.add_functions(program, first_scope, &frames);
             inspector.frame_tables.push(frames);
+            let code = program.segments().filter(|segment| program.is_code(segment.address));
+            inspector.code.extend(code.map(|segment| (segment.address, segment.bytes.to_vec())));
         }
         inspector.children.resize(inspector.info.scopes.len(), Vec::new());
         for (index, scope) in inspector.info.scopes.iter().enumerate() {

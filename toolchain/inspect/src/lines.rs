@@ -60,8 +60,8 @@ impl Inspector {
         holding(&self.rows, address, |row| &row.range)
     }
 
-    /// Where to stop for a line: wherever its code starts, but after any prologue. A line without code stands for the
-    /// next that has some, which is returned too. `file` is a whole path or its last components.
+    /// Where to stop for a line: wherever control enters it, but after any prologue. A line without code stands for the
+    /// next of its function that has some, which is returned too. `file` is a whole path or its last components.
     pub fn addresses_of_line(&self, file: &Path, line: u32) -> Option<(SourceLine, Vec<u32>)> {
         let is_named: Vec<bool> = (0..self.files.len() as u32)
             .map(|index| {
@@ -85,18 +85,24 @@ impl Inspector {
         let source = places.iter().map(|place| place.0).min_by_key(|source| source.line)?;
         places.retain(|place| place.0.line == source.line);
         places.sort_by_key(|place| place.1);
-        // A call that follows its own line's code needs no second stop.
-        let follows_line = |address: u32| {
-            self.row_at(address.wrapping_sub(1)).is_some_and(|row| row.source == source)
+        let starts_between = |declared: SourceLine| {
+            declared.file == source.file && (line + 1..=source.line).contains(&declared.line)
         };
-        let mut addresses: Vec<_> = (places.iter().enumerate())
-            .filter(|&(index, &(_, start))| index == 0 || !follows_line(start))
-            .map(|(_, &(_, start))| {
-                let function =
-                    self.function_at(start).filter(|function| function.range.start == start);
-                function.map_or(start, |function| function.body)
-            })
-            .collect();
+        if line < source.line && self.info.routines.iter().any(|it| starts_between(it.declared)) {
+            return None;
+        }
+        let (mut addresses, mut searched) = (Vec::new(), None);
+        for (source, start) in places {
+            match self.function_at(start).filter(|function| function.scope.is_some()) {
+                None => addresses.push(start),
+                Some(function) if searched.replace(function) == Some(function) => {}
+                Some(function) => {
+                    let mut found = self.entrances(function, |call| call.source == Some(source));
+                    found.extend(found.is_empty().then_some(start));
+                    addresses.extend(found.into_iter().map(|address| address.max(function.body)));
+                }
+            }
+        }
         addresses.dedup();
         Some((source, addresses))
     }

@@ -8,6 +8,8 @@ use sd8516_object::{FrameRule, ReturnAddress};
 use crate::Inspector;
 
 const INTERRUPT_LINES: u32 = 8;
+/// How far below SP the traces of finished calls are looked for.
+const DEAD_STACK_BYTES: u32 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Registers {
@@ -67,6 +69,19 @@ impl Inspector {
     /// The frame that is running.
     pub fn frame(&self, registers: Registers) -> Frame {
         self.frame_at(registers, registers.ip, false)
+    }
+
+    /// After a return has left SP at `sp`: a call that was made from a frame which ended there, if its return address
+    /// still lies on the dead stack. A function that calls nothing leaves none, so this may be an earlier one's.
+    pub fn last_call_below(&self, sp: u32, memory: &[u8]) -> Option<u32> {
+        (sp.saturating_sub(DEAD_STACK_BYTES)..sp.saturating_sub(4)).rev().find_map(|slot| {
+            let ip = u32::from_le_bytes(read(memory, slot)?);
+            let call = ip.checked_sub(1).filter(|&call| self.function_at(call).is_some())?;
+            let registers = Registers { ip, sp: slot + 4, ..Registers::default() };
+            let fits = self.frame_at(registers, call, false).base == Some(sp)
+                && self.instruction_before(ip, memory)?.op == sd8516_isa::Op::Call;
+            fits.then_some(call)
+        })
     }
 
     /// The frame that `frame` returns to. `None` at the end of the stack, or if it is overwritten there.

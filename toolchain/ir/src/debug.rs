@@ -91,6 +91,19 @@ pub struct ModuleDebug {
 }
 
 impl Loc {
+    /// Larger columns are cut to this, so that one value is left to mean [`Loc::moved`].
+    pub const LAST_COLUMN: u16 = u16::MAX - 1;
+
+    /// For an instruction that no longer runs when its line does. A debugger does not stop there, and memory may be
+    /// ahead of the line or behind it.
+    pub fn moved(self) -> Loc {
+        if self.line == 0 { self } else { Loc { column: u16::MAX, ..self } }
+    }
+
+    pub fn is_moved(self) -> bool {
+        self.column > Self::LAST_COLUMN
+    }
+
     pub fn source_line(self) -> SourceLine {
         SourceLine { file: self.file.into(), line: self.line }
     }
@@ -104,6 +117,12 @@ impl FunctionDebug {
             declared: loc.source_line(),
             result: None,
         })
+    }
+
+    /// Says that the result is not where the ABI has it, so that a debugger shows none.
+    pub fn forget_result(&mut self) {
+        let results = self.routine.iter_mut().filter_map(|routine| routine.result.as_mut());
+        results.for_each(|result| *result = TypeId::VOID);
     }
 
     pub fn add_scope(&mut self, scope: Scope) -> u32 {
@@ -235,6 +254,11 @@ impl Source {
 }
 
 impl Function {
+    /// See [`Loc::moved`].
+    pub fn mark_moved(&mut self, values: &[Value]) {
+        values.iter().for_each(|&value| self[value].loc = self[value].loc.moved());
+    }
+
     /// Follows a compaction, and drops the points that nothing is at.
     pub(crate) fn compact_debug(
         &mut self,

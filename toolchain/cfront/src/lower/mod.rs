@@ -246,7 +246,8 @@ impl<'a> Lowering<'a> {
             self.module.files.push(name.into());
             (self.module.files.len() - 1) as u16
         });
-        ir::Loc { line, column: position.column.try_into().unwrap_or(u16::MAX), file, point: 0 }
+        let column = position.column.try_into().unwrap_or(u16::MAX).min(ir::Loc::LAST_COLUMN);
+        ir::Loc { line, column, file, point: 0 }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::registers::{Unit as RegisterUnit, Units};
 
 /// How many lines back an instruction counts as coming back to one.
 const RECENT_LINES: usize = 16;
+/// Keeps a function's location lists in step with its size. Past it, variables in memory are optimised out.
+const MOST_HOME_ENTRIES: usize = 1 << 16;
 
 /// A line in one copy of a function.
 type Row = (u16, u32, u32);
@@ -38,8 +40,10 @@ pub struct FunctionRecorder<'a> {
     /// That of the last row, and what the next instruction's row must say.
     loc: Loc,
     flags: LineFlags,
-    /// The rows so far in this block.
-    rows: Vec<Row>,
+    /// The rows so far in this block, each with the column that it began at.
+    rows: Vec<(Row, u16)>,
+    /// The code that was not moved, where memory is as the source has it. The last end is open unless `loc` is moved.
+    unmoved: Vec<Range<u32>>,
 
     /// By scope: the innermost one round it that is a function's body, and its code.
     bodies: Vec<u32>,
@@ -77,6 +81,7 @@ impl Recorder {
             loc,
             flags: LineFlags::empty(),
             rows: Vec::new(),
+            unmoved: Vec::from_iter(Some(start..start)),
             ranges: vec![Vec::new(); bodies.len()],
             bodies,
             open: Vec::new(),
@@ -96,8 +101,20 @@ impl Recorder {
     pub fn end(&mut self, unit: &mut Unit, mut function: FunctionRecorder, routine: &Routine) {
         function.enter_scope(unit, 0);
         function.show(unit, Sight::default(), 0);
-        let FunctionRecorder { debug, notes, start, mut ranges, lists, .. } = function;
-        ranges[0].push(start..unit.mark(0));
+        let FunctionRecorder { debug, notes, start, mut ranges, lists, mut unmoved, loc, .. } =
+            function;
+        let end = unit.mark(0);
+        ranges[0].push(start..end);
+        unmoved.last_mut().into_iter().filter(|_| !loc.is_moved()).for_each(|last| last.end = end);
+        let in_memory = notes.homes.iter().filter(|&&home| home != Place::Unknown).count();
+        let at_home = |place| match place {
+            _ if unmoved.len() == 1 && !loc.is_moved() => Location::Fixed(place),
+            Place::Frame { .. } if in_memory * unmoved.len() <= MOST_HOME_ENTRIES => {
+                let entry = |range: &Range<u32>| (range.clone(), vec![Piece { size: 0, place }]);
+                Location::Varying(unmoved.iter().map(entry).collect())
+            }
+            _ => Location::Fixed(Place::Unknown),
+        };
         // By scope: its number in the unit, if it has any code.
         let mut numbers = Vec::with_capacity(ranges.len());
         for (number, ranges) in (0..).zip(ranges) {
@@ -121,11 +138,7 @@ impl Recorder {
                 declared: local.declared,
                 is_parameter: local.is_parameter,
                 is_indirect: local.is_indirect,
-                location: if list.is_empty() {
-                    Location::Fixed(home)
-                } else {
-                    Location::Varying(list)
-                },
+                location: if list.is_empty() { at_home(home) } else { Location::Varying(list) },
             });
         }
     }
@@ -175,17 +188,17 @@ impl Recorder {
             .map(|(global, _)| &global.name)
             .collect();
         for (global, place) in globals {
-            let owner = match &global.function {
+            let owners = match &global.function {
                 Some(function) => match routines.get(&(function.clone(), global.declared.file)) {
-                    Some(found) => Owner::Routine(found[0]),
+                    Some(found) => found.iter().copied().map(Owner::Routine).collect(),
                     None => continue,
                 },
-                None if !global.is_external => Owner::File,
+                None if !global.is_external => vec![Owner::File],
                 // It is another file's declaration of one that is listed.
                 None if place.is_none() && placed.contains(&global.name) => continue,
-                None => Owner::Program,
+                None => vec![Owner::Program],
             };
-            debug.variables.push(Variable {
+            debug.variables.extend(owners.into_iter().map(|owner| Variable {
                 name: global.name.clone(),
                 ty: global.ty,
                 owner,
@@ -193,7 +206,7 @@ impl Recorder {
                 is_parameter: false,
                 is_indirect: false,
                 location: Location::Fixed(place.unwrap_or(Place::Unknown)),
-            });
+            }));
         }
         unit.debug = debug;
     }
@@ -248,7 +261,15 @@ impl FunctionRecorder<'_> {
     }
 
     fn line(&mut self, unit: &mut Unit, loc: Loc) {
-        let (row, is_same) = (self.row(loc), self.row(loc) == self.row(self.loc));
+        let (row, is_moved) = (self.row(loc), loc.is_moved());
+        let is_same = row == self.row(self.loc) && is_moved == self.loc.is_moved();
+        if is_moved != self.loc.is_moved() && !self.lists.is_empty() {
+            let here = self.mark(unit);
+            match self.unmoved.last_mut() {
+                Some(last) if is_moved => last.end = here,
+                _ => self.unmoved.push(here..here),
+            }
+        }
         if self
             .prologue
             .take_if(|own| (own.file, own.line, own.column) != (loc.file, loc.line, loc.column))
@@ -257,17 +278,18 @@ impl FunctionRecorder<'_> {
             self.flags |= LineFlags::ENDS_PROLOGUE;
             self.rows.clear();
         }
-        let is_recent = self.rows.iter().rev().take(RECENT_LINES).any(|&earlier| earlier == row);
+        let recent = self.rows.iter().rev().take(RECENT_LINES).find(|earlier| earlier.0 == row);
+        // A line that comes back to its first column is running again, in an unrolled loop.
+        let is_again = |&(_, column): &(Row, u16)| {
+            column == loc.column && self.rows.last().is_some_and(|last| last.0 != row)
+        };
+        let resumes = is_moved || recent.is_some_and(|earlier| !is_again(earlier));
         if !is_same || !self.flags.is_empty() {
-            self.flags.set(LineFlags::RESUMES, is_recent);
-            unit.line_with(
-                loc.file.into(),
-                loc.line,
-                loc.column.into(),
-                std::mem::take(&mut self.flags),
-            );
+            self.flags.set(LineFlags::RESUMES, resumes);
+            let column = if is_moved { 0 } else { loc.column.into() };
+            unit.line_with(loc.file.into(), loc.line, column, std::mem::take(&mut self.flags));
         }
-        self.rows.extend((!is_recent).then_some(row));
+        self.rows.extend((!resumes).then_some((row, loc.column)));
         self.loc = loc;
     }
 

@@ -55,6 +55,11 @@ pub fn sink_updates(function: &mut Function) {
         if moved {
             let insts = &mut function.insts[range.start as usize..range.end as usize];
             let mut sorted: Vec<_> = places.iter().rev().zip(insts.to_vec()).collect();
+            for (place, inst) in sorted.iter_mut().filter(|(place, _)| **place % 2 == 1) {
+                if insts[(**place / 2 - range.start) as usize].loc.line != inst.loc.line {
+                    inst.loc = inst.loc.moved();
+                }
+            }
             sorted.sort_by_key(|&(place, _)| place);
             insts.iter_mut().zip(sorted).for_each(|(inst, (_, sorted))| *inst = sorted);
         }

@@ -84,6 +84,7 @@ let above = std::iter::successors(needed[value].filter(|_| is_load || (cost::can
         function[block].insts = insts;
     }
     for (block, values) in arrivals.entries() {
+        function.mark_moved(values);
         let phi_count = function.phis(block).len();
         function[block].insts.splice(phi_count..phi_count, values.iter().rev().copied());
     }
@@ -123,6 +124,9 @@ fn make_room(function: &mut Function) -> bool {
             function.inst(later).for_each_operand(|operand| is_free &= operand != tested);
         }
         if is_free && insts[place..] != [tested, condition] {
+            if insts[place..].iter().any(|&value| function.has_effect(value)) {
+                function.mark_moved(&[tested]);
+            }
             function[block].insts.retain(|&value| value != tested && value != condition);
             function[block].insts.extend([tested, condition]);
             changed = true;

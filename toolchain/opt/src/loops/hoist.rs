@@ -32,6 +32,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             function[block].insts.retain(|&value| nest.homes[value] == block);
         }
         changed |= !chosen.is_empty();
+        function.mark_moved(&chosen);
         function[shape.preheader].insts.extend(chosen);
     }
     changed

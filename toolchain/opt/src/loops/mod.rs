@@ -164,7 +164,7 @@ impl Nest {
 /// Sends the edges from `sources` to `target` through one new block.
 fn funnel(function: &mut Function, target: Block, mut sources: Vec<Block>) {
     sources.sort_unstable();
-    let (middle, loc) = (function.add_block(), function[target].loc);
+    let (middle, loc) = (function.add_block(), function[target].loc.moved());
     function.append_to(middle, loc).jump(target);
     for &source in &sources {
         function[source]

@@ -62,6 +62,7 @@ fn copy_to_preheader(function: &mut Function, nest: &Nest, shape: Shape, value: 
     }
     let mut node = function[value].clone();
     node.inst.map_operands(|operand| copy_to_preheader(function, nest, shape, operand));
+    node.loc = node.loc.moved();
     let copy = function.values.push(node);
     function[shape.preheader].insts.push(copy);
     copy

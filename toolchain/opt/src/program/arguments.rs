@@ -162,6 +162,9 @@ fn specialise(function: &mut Function, plan: &Plan) {
         };
     }
     function.map_uses(|value| renamed[value]);
+    if plan.drops_result {
+        function.debug.forget_result();
+    }
     for block in function.blocks.iter_mut().filter(|_| plan.drops_result) {
         if let Terminator::Return(result) = &mut block.terminator {
             *result = None;

@@ -173,8 +173,7 @@ impl Plan {
         function[Block::ENTRY].insts.extend(body);
 
         let Some((slot, pieces)) = result else { return };
-        // A debugger would look for it where the ABI says.
-        function.debug.routine.iter_mut().for_each(|routine| routine.result = None);
+        function.debug.forget_result();
         for block in function.blocks.ids() {
             if let Terminator::Return(_) = function[block].terminator {
                 let mut builder = function.append_to(block, function[block].loc);

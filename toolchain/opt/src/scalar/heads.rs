@@ -57,6 +57,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             }
         }
         (function[then].insts, function[otherwise].insts) = (first, second);
+        function.mark_moved(&moved);
         function[block].insts.extend(moved);
     }
     replacements.apply(function)
