@@ -72,6 +72,8 @@ pub struct Debugger {
     /// The cycles in which the user changed the machine, in order.
     edits: Vec<u64>,
     has_started: bool,
+    /// The program is where a fault stopped it, and has not been changed.
+    is_at_fault: bool,
 }
 
 impl Debugger {
@@ -88,6 +90,7 @@ impl Debugger {
             passed: None,
             edits: Vec::new(),
             has_started: false,
+            is_at_fault: false,
         }
     }
 
@@ -119,7 +122,7 @@ impl Debugger {
         }
         (self.selected, self.unentered, self.plan, self.passed) = (0, 0, None, None);
         self.edits.clear();
-        self.has_started = false;
+        (self.has_started, self.is_at_fault) = (false, false);
         self.set_breakpoints_again();
         Ok(())
     }
@@ -175,12 +178,14 @@ impl Debugger {
                     continue;
                 }
                 Change::Memory(address, bytes) => {
+                    self.undo_faulty_line()?;
                     self.target.edit(&|machine| machine.poke(address, &bytes))?
                 }
                 Change::Register(register, value) => {
                     self.target.edit(&|machine| register.set(machine.cpu_mut(), value))?;
                 }
             }
+            self.is_at_fault = false;
             let now = self.now();
             self.edits.retain(|&cycle| cycle < now);
             self.edits.push(now);

@@ -38,7 +38,11 @@ impl Activation {
                     != (Some("main"), Some("_start"))
             },
         );
-        let calls = frames.enumerate().flat_map(move |(depth, frame)| {
+        // Once `--check` has stopped the program, how it did so is of no interest.
+        let frames = frames.enumerate().skip_while(move |(_, frame)| {
+            machine.end().is_some() && name(frame).is_some_and(sd8516_check::is_internal)
+        });
+        let calls = frames.flat_map(move |(depth, frame)| {
             (0..inspector.calls_at(frame.address).len().max(1)).map(move |inlined| Activation {
                 frame,
                 depth,

@@ -9,6 +9,7 @@ use sd8516_debugger::{self as debugger, Launch, Run, Symbols, Target};
 use sd8516_diagnostics::{read_source, without_utf16};
 use sd8516_machine::{End, Machine, Pause, Stream};
 
+use crate::run::state_file::SavedState;
 use crate::run::{self, Draft, Feed, Front, Guest, Options, Session, Streams};
 
 /// The host memory for going back in time.
@@ -50,6 +51,28 @@ fn build(options: &Options, flags: &sd8516_driver::Options, user: &dyn User) -> 
     built.guest
 }
 
+/// A state fits only the very code that saved it, and `run` builds at another level than `debug`. So this changes `flags`
+/// to the level that `--load-state` needs. Any other trouble with the state is left for the session to report.
+fn build_for_state(
+    options: &Options,
+    flags: &mut sd8516_driver::Options,
+    user: &dyn User,
+) -> Result<Guest> {
+    let guest = build(options, flags, user)?;
+    let state = options.load_state.as_deref().and_then(|path| SavedState::read(path).ok());
+    let Some(state) = state.filter(|state| !state.is_of(&guest)) else { return Ok(guest) };
+    for (level, other) in flags.at_each_level() {
+        if let Ok(guest) = Guest::build(options, other.clone()).guest
+            && state.is_of(&guest)
+        {
+            user.warn(&format!("note: debugging the build that saved the state, at {level}\n"));
+            *flags = other;
+            return Ok(guest);
+        }
+    }
+    Ok(guest)
+}
+
 fn open_session(
     options: &Options,
     guest: Guest,
@@ -71,10 +94,11 @@ impl Debuggee {
     /// Builds the program and powers on. Without a display, it goes on headless.
     pub fn start(
         options: &Options,
-        flags: sd8516_driver::Options,
+        mut flags: sd8516_driver::Options,
         user: Rc<dyn User>,
     ) -> Result<Self> {
-        let mut session = open_session(options, build(options, &flags, &*user)?, &user, None)?;
+        let guest = build_for_state(options, &mut flags, &*user)?;
+        let mut session = open_session(options, guest, &user, None)?;
         let front = match Front::open(&session) {
             Ok(front) => front,
             Err(error) => {

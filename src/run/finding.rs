@@ -3,7 +3,15 @@
 use sd8516_check::{Finding, History, is_internal};
 use sd8516_inspect::{Inspector, Registers};
 
-/// `registers` are those with which the checker stopped the run.
+/// The registers of the innermost frame that is not the checker's own.
+pub fn outside_checker(inspector: &Inspector, registers: Registers, memory: &[u8]) -> Registers {
+    let is_checker =
+        |address| inspector.function_at(address).is_some_and(|it| is_internal(&it.name));
+    let culprit = inspector.frames(registers, memory).find(|frame| !is_checker(frame.address));
+    culprit.map_or(registers, |frame| Registers { ip: frame.address, ..frame.registers })
+}
+
+/// `registers` are those of the code at fault.
 pub fn describe(
     finding: &Finding,
     inspector: &Inspector,
@@ -11,10 +19,6 @@ pub fn describe(
     memory: &[u8],
 ) -> String {
     let name_at = |address| inspector.function_at(address).map_or("", |function| &function.name);
-    let culprit =
-        inspector.frames(registers, memory).find(|frame| !is_internal(name_at(frame.address)));
-    let registers =
-        culprit.map_or(registers, |frame| Registers { ip: frame.address, ..frame.registers });
     // These texts come from the program, and must not steer the terminal.
     let line = |text: &str| text.replace(char::is_control, "?") + "\n";
     let mut text =

@@ -53,6 +53,7 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
     };
     let inspector = inspector(program);
     let (registers, memory) = (Registers { ip, ..registers(machine) }, machine.memory().bytes());
+    let registers = super::finding::outside_checker(&inspector, registers, memory);
     let aborted = program.filter(|_| end == End::Abort);
     if let Some(finding) = aborted.and_then(|program| sd8516_check::Finding::read(program, memory))
     {
@@ -73,7 +74,7 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
     let note = match fault {
         _ if has_overrun_kernal(machine) => Some(KERNAL_OVERRUN.into()),
         Fault::StackOverflow => program.and_then(|program| stack_shortfall(machine, program)),
-        _ if is_astray => Some(LOST_RETURN_ADDRESS.into()),
+        _ if is_astray => Some(lost_return_address(&inspector, registers.sp, memory)),
         _ => None,
     };
     // The call is at fault, and nothing lies where it went.
@@ -83,6 +84,15 @@ pub fn describe(end: End, machine: &Machine, program: Option<&Program>) -> Strin
         named_registers(machine).map(|(name, value)| format!("{name}=${value:04X}")).collect();
     registers.chunks(8).for_each(|row| text += &format!("  {}\n", row.join(" ")));
     text + &note.map(|note| format!("note: {note}\n")).unwrap_or_default()
+}
+
+/// Names the function that has just returned, as far as the calls that it made have left traces.
+fn lost_return_address(inspector: &Inspector, sp: u32, memory: &[u8]) -> String {
+    let suspect = inspector.last_call_below(sp, memory).map(|call| {
+        let place = inspector.backtrace_of([call]).to_string();
+        format!("\n  the last trace of a function that returns here is a call {}", place.trim())
+    });
+    format!("{LOST_RETURN_ADDRESS}{}", suspect.unwrap_or_default())
 }
 
 /// How a C program's stack was used when it overflowed.

@@ -67,7 +67,9 @@ impl Owner {
         match &self.name {
             _ if self.checksum == running.checksum => Ok(()),
             name if *name == running.name => {
-                bail!("it was saved by another program, or another build of {name:?}")
+                bail!(
+                    "it was saved by another program, or another build of {name:?}: the sources must be the same, and so must flags such as -O2, -D and --check"
+                )
             }
             name => bail!("it was saved by another program, {name:?}"),
         }
@@ -79,6 +81,13 @@ impl SavedState {
         let mut bytes = Vec::new();
         File::open(path)?.take(LARGEST as u64 + 1).read_to_end(&mut bytes)?;
         Self::from_bytes(&bytes)
+    }
+
+    /// Whether `guest`, which has not been loaded yet, is the program that was saved.
+    pub fn is_of(&self, guest: &Guest) -> bool {
+        let (mut guest, ram) = (guest.clone(), self.machine.config().ram);
+        guest.program.as_mut().is_none_or(|program| program.fit_ram(ram).is_ok())
+            && self.owner.checksum == Owner::of(&guest).checksum
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {

@@ -2,12 +2,13 @@
 
 use crate::{Folder, Outcome};
 
-pub const PROGRAMS: [(&str, &str); 5] = [
+pub const PROGRAMS: [(&str, &str); 6] = [
     ("beam.c", include_str!("debugged/beam.c")),
     ("count.sda", include_str!("debugged/count.sda")),
     ("overwrite.c", include_str!("debugged/overwrite.c")),
     ("tour.c", include_str!("debugged/tour.c")),
     ("inlined.c", include_str!("debugged/inlined.c")),
+    ("shuffled.c", include_str!("debugged/shuffled.c")),
 ];
 
 /// Pipes `script` to the debugger. Its errors are among the output.
@@ -519,4 +520,98 @@ fn no_command_panics() {
         outcome.output.lines().rev().take(9).collect::<String>()
     );
     assert!(outcome.output.ends_with("survived"));
+}
+
+#[test]
+fn a_breakpoint_in_optimised_code_stops_once_each_time() {
+    let places = [("29", 10), ("32", 10), ("mixed", 10), ("12", 10), ("37", 3)];
+    for level in ["-O2", "-Os"] {
+        for (place, times) in places {
+            let script =
+                format!("break {place}\ncommands\nsilent\necho stop\\n\ncontinue\nend\nrun\n");
+            let output = debug(&format!("{level} shuffled.c"), &script).output;
+            assert_eq!(output.matches("stop\n").count(), times, "{level} {place}\n{output}");
+        }
+    }
+}
+
+#[test]
+fn a_breakpoint_stays_in_its_function() {
+    let output = debug("-O2 shuffled.c", "break 15\n").output;
+    assert!(output.contains("no code at line 15"), "{output}");
+}
+
+#[test]
+fn moved_code_shows_no_later_value_of_an_array() {
+    let steps = "stepi\nframe\nprint text[0]\n".repeat(90);
+    let output = debug("-O2 shuffled.c", &format!("tbreak 29\nrun\n{steps}")).output;
+    let (first_pass, _) = output.split_once("shown = text").unwrap();
+    let after_line = first_pass.split("total += last;\n").skip(1);
+    let values: Vec<_> =
+        after_line.filter_map(|rest| rest.lines().find(|it| it.starts_with('$'))).collect();
+    assert!(values.iter().all(|value| !value.contains("'A'")), "{output}");
+    assert!(output.contains("total += last;") && output.contains("'A'"), "{output}");
+}
+
+#[test]
+fn finish_shows_no_result_that_was_dropped() {
+    let output = debug("-O2 shuffled.c", "break announce\nrun\nfinish\n").output;
+    assert!(output.contains("Run till exit") && !output.contains("Value returned"), "{output}");
+}
+
+/// What `sd8516 debug --batch a.c` and these arguments print, after `before` has run.
+fn batch(source: &str, before: &str, arguments: &str) -> String {
+    let script = format!("{before}; sd8516 debug --headless --batch -w a.c {arguments} 2>&1");
+    Folder::with(&[("a.c", source)]).shell(&script).output
+}
+
+#[test]
+fn a_state_from_run_loads_whatever_its_level() {
+    let source = "int main(int one) { for (;;) if (one) break; return 1 / (one - 1); }";
+    for level in ["", "-O0", "-Os"] {
+        let save = format!("sd8516 run --headless -w {level} a.c --save-state s || :");
+        let output = batch(source, &save, "--load-state s -ex run");
+        assert!(output.contains("stopped by a fault: division by zero"), "{level}\n{output}");
+    }
+    let save = "sd8516 run --headless -w b.c --save-state s";
+    let output =
+        batch(source, &format!("echo 'int main(void) {{}}' > b.c; {save}"), "--load-state s");
+    assert!(output.contains("another program"), "{output}");
+}
+
+#[test]
+fn a_mended_value_is_used_by_the_line_that_faulted() {
+    for statement in [
+        "return 12 / d;",
+        "return 12u / d;",
+        "*(d ? &d : 0) = 6; return d;",
+        "if (!d) abort(); return 6;",
+    ] {
+        let source = format!("#include <stdlib.h>\nint d;\nint main(void) {{\n{statement}\n}}");
+        let output = batch(&source, ":", "-ex run -ex 'set var d = 2' -ex continue");
+        assert!(output.ends_with("exited with status 6]\n"), "{output}");
+    }
+}
+
+#[test]
+fn the_checker_has_no_frames() {
+    let source = "int main(int one) { char a[2], *p = a; return p[2 * one]; }";
+    let output = batch(source, ":", "--check -ex run -ex bt");
+    assert!(output.contains("#0  ") && !output.contains("check"), "{output}");
+}
+
+#[test]
+fn a_screenshot_needs_no_finished_frame() {
+    let output = batch("int main(void) {}", ":", "--screenshot a.png -ex start && head -c 4 a.png");
+    assert!(output.ends_with("PNG"), "{output}");
+}
+
+#[test]
+fn wide_bit_fields_wrap_as_in_the_program() {
+    let source =
+        "struct { unsigned long long w : 40; } b = {0xFEDCBA9876}; int main(void) { return b.w; }";
+    let prints =
+        "-ex 'p/x b.w << 8 >> 4' -ex 'p/x ~b.w' -ex 'p/x b.w * 16ULL' -ex 'p _Alignof(long)'";
+    let expected = "$1 = 0xdcba98760\n$2 = 0x123456789\n$3 = 0xfedcba98760\n$4 = 1\n";
+    assert_eq!(batch(source, ":", prints), expected);
 }

@@ -129,3 +129,28 @@ fn assembly_unwinds_through_pushes() {
         "fault: division by zero\nf.sda:13, in inner\nf.sda:7, in outer\nf.sda:2, in main\n"
     );
 }
+
+#[test]
+fn the_function_that_lost_its_return_address_is_named() {
+    let source = "#include <stdio.h>\n#include <string.h>
+        __attribute__((noinline)) void f(int n) { char bytes[4]; memset(bytes, 0, n); puts(bytes); }
+        int main(int argc) { f(40 * argc); return 1; }";
+    for level in LEVELS {
+        let report = report("f.c", source, level);
+        assert!(report.contains("is a call at f.c:3, in f"), "{level}\n{report}");
+    }
+}
+
+#[test]
+fn a_program_may_overwrite_a_function_whose_address_it_takes() {
+    let source = "#include <string.h>
+        int one(void) { return 1; }
+        int two(void) { return 2; }
+        int (*volatile call)(void) = one;
+        int main(void) { int old = call(); memcpy((void *)call, (void *)two, 3); return old + call() != 3; }";
+    let folder = Folder::with(&[("f.c", source)]);
+    for level in LEVELS {
+        folder.output(&format!("sd8516 run --headless -w {level} f.c"));
+    }
+    folder.output("sd8516 cc -w f.c && sd8516 run --headless a.out");
+}

@@ -31,6 +31,17 @@ impl Scalar {
         Scalar::Integer { value: is_true.into(), size: INT_SIZE, signed: true }
     }
 
+    /// Wraps a `long long` as the compiler does when it comes from a wide bit-field.
+    fn with_precision(self, precision: Option<u32>) -> Value {
+        match (self, precision) {
+            (Scalar::Integer { value, size: size @ 8, signed }, Some(bits)) => {
+                let value = wrap(value, bits, signed);
+                Value { precision, ..Scalar::Integer { value, size, signed }.into() }
+            }
+            (scalar, _) => scalar.into(),
+        }
+    }
+
     pub(super) fn whole(&self) -> i128 {
         match *self {
             Scalar::Integer { value, .. } => value,
@@ -155,7 +166,7 @@ impl Evaluator<'_> {
             }
             _ => fail!("Invalid operand to '{operator}'."),
         };
-        Ok(result.into())
+        Ok(result.with_precision(operand.precision))
     }
 
     pub(super) fn binary(&mut self, operator: &str, left: &Value, right: &Value) -> Result<Value> {
@@ -169,6 +180,15 @@ impl Evaluator<'_> {
             address: address.wrapping_add(bytes as u32),
             target,
         };
+        let width = |value: &&Value| {
+            value.precision.or(value.ty.size(self.types()).map(|size| size.saturating_mul(8)))
+        };
+        let widest = if let "<<" | ">>" = operator {
+            left
+        } else {
+            std::cmp::max_by_key(left, right, width)
+        };
+        let precision = widest.precision;
         let result = match (operator, self.scalar(left)?, self.scalar(right)?) {
             ("+", Pointer { address, target }, Integer { value, .. }) => {
                 moved(address, target, value * strides[0])
@@ -202,8 +222,9 @@ impl Evaluator<'_> {
                     real_operation(operator, rounded(left.real()), rounded(right.real()), size)?
                 }
                 Integer { size, signed, .. } => {
-                    let [left, right] =
-                        [left, right].map(|operand| wrap(operand.whole(), size * 8, signed));
+                    let [left, right] = [left, right].map(|operand| {
+                        wrap(operand.whole(), precision.unwrap_or(size * 8), signed)
+                    });
                     let right = if self.is_unevaluated { 1 } else { right };
                     whole_operation(operator, left, right, size, signed)?
                 }
@@ -212,7 +233,7 @@ impl Evaluator<'_> {
                 }
             },
         };
-        Ok(result.into())
+        Ok(result.with_precision(precision))
     }
 }
 

@@ -45,6 +45,10 @@ impl Evaluator<'_> {
                 let ty = self.type_of(operand)?;
                 Ok(Value::of_bits(Ty::SIZE, self.size_of(&ty)?.into()))
             }
+            // The ABI aligns no type, and what an attribute asks for is not recorded.
+            Expression::AlignOf(operand) => {
+                self.type_of(operand).map(|_| Value::of_bits(Ty::SIZE, 1))
+            }
             Expression::Type(_) => fail!("Attempt to use a type name as an expression"),
         }
     }

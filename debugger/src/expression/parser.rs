@@ -27,7 +27,8 @@ pub enum Expression {
     Index(Box<[Expression; 2]>),
     Cast(TypeName, Box<Expression>),
     SizeOf(Box<Expression>),
-    /// Only `sizeof`, `whatis` and `ptype` take one.
+    AlignOf(Box<Expression>),
+    /// Only `sizeof`, `_Alignof`, `whatis` and `ptype` take one.
     Type(TypeName),
 }
 
@@ -169,12 +170,14 @@ impl Parser<'_> {
             Ok(Expression::Unary(operator, Box::new(self.unary()?)))
         } else if let Some(mark) = self.eat(&["++", "--"]) {
             Ok(increment(mark, self.unary()?, false))
-        } else if self.eat_word(&["sizeof"]).is_some() {
+        } else if let Some(word) = self.eat_word(&["sizeof", "_Alignof", "alignof", "__alignof__"])
+        {
             let operand = match self.bracketed_type()? {
                 Some(name) => Expression::Type(name),
                 None => self.unary()?,
             };
-            Ok(Expression::SizeOf(Box::new(operand)))
+            let measure = if word == "sizeof" { Expression::SizeOf } else { Expression::AlignOf };
+            Ok(measure(Box::new(operand)))
         } else if let Some(name) = self.bracketed_type()? {
             Ok(Expression::Cast(name, Box::new(self.unary()?)))
         } else {

@@ -19,6 +19,8 @@ pub struct Value {
     pub(super) home: Home,
     /// `None` while they are still to be read from memory. Bytes that are missing or `None` are optimised out.
     pub(super) bytes: Option<Rc<[Option<u8>]>>,
+    /// The width that arithmetic wraps at, if it comes from a bit-field that is wider than `long`.
+    pub(super) precision: Option<u32>,
 }
 
 /// What an assignment would change.
@@ -33,11 +35,11 @@ pub(super) enum Home {
 
 impl Value {
     pub fn at(ty: Ty, address: u32) -> Value {
-        Value { ty, home: Home::Memory(address & ADDRESS_MASK), bytes: None }
+        Value { ty, home: Home::Memory(address & ADDRESS_MASK), bytes: None, precision: None }
     }
 
     pub fn of_bytes(ty: Ty, bytes: impl IntoIterator<Item = Option<u8>>) -> Value {
-        Value { ty, home: Home::Nowhere, bytes: Some(bytes.into_iter().collect()) }
+        Value { ty, home: Home::Nowhere, bytes: Some(bytes.into_iter().collect()), precision: None }
     }
 
     /// A number or a pointer. Its type says how many of the bits count.
@@ -72,7 +74,7 @@ impl Value {
             .bytes
             .as_ref()
             .map(|all| all.iter().skip(offset as usize).take(size).copied().collect());
-        Value { ty, home, bytes }
+        Value { ty, home, bytes, precision: None }
     }
 }
 
@@ -208,7 +210,8 @@ impl Evaluator<'_> {
         });
         let home =
             container.address().map_or(Home::Nowhere, |address| Home::BitField(address, bits));
-        Value { home, bytes, ..container }
+        let precision = Some(bits.width).filter(|width| (u32::BITS + 1..u64::BITS).contains(width));
+        Value { home, bytes, precision, ..container }
     }
 
     /// The named members of a struct or union, with those of its anonymous ones.

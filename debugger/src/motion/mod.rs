@@ -187,8 +187,27 @@ impl Debugger {
         Stop::Interrupted
     }
 
+    /// By the time of a fault its line has read its variables, so mending one helps only if the line starts again.
+    pub(crate) fn undo_faulty_line(&mut self) -> Result<()> {
+        let symbols = &self.symbols;
+        let own = self.stack().enumerate().find(|(_, it)| symbols.is_own(it.source(symbols)));
+        let Some((level, own)) = own.filter(|_| self.is_at_fault) else { return Ok(()) };
+        let row = symbols.inspector.row_at(own.frame.address);
+        let is_unbegun = own.depth == 0
+            && row.is_some_and(|row| row.is_statement && row.range.start == own.frame.address);
+        if is_unbegun || own.call(symbols).is_none_or(|call| call.scope.is_none()) {
+            return Ok(());
+        }
+        let (selected, breakpoints) = (self.selected, std::mem::take(&mut self.breakpoints));
+        let stop = self.go(Motion::Line { over: true }, Direction::Backwards);
+        (self.selected, self.breakpoints) = (selected.saturating_sub(level), breakpoints);
+        stop?;
+        self.print("Gone back to the start of the line that faulted, so that it runs again.\n");
+        Ok(())
+    }
+
     fn settle(&mut self, stop: &Stop) {
-        self.selected = 0;
+        (self.selected, self.is_at_fault) = (0, matches!(stop, Stop::Fault(_)));
         if !matches!(stop, Stop::Done | Stop::Returned(_)) {
             self.unentered = 0;
         }

@@ -345,7 +345,11 @@ impl Session {
         }
         let played = self.events[self.origin.events..self.progress.events].iter();
         let played = played.map(|&(frame, event)| (frame - self.origin.frames, event));
-        captures.finish(self.machine.picture(), played, self.last_state.as_ref(), || {
+        // A debugger can end a run before any frame has been drawn.
+        let undrawn = self.options.screenshot.is_some() && self.machine.picture().width == 0;
+        let stand_in = undrawn.then(|| self.machine.picture_now());
+        let picture = stand_in.as_ref().unwrap_or(self.machine.picture());
+        captures.finish(picture, played, self.last_state.as_ref(), || {
             let mut stats = report::stats(&self.machine, self.started.elapsed());
             if !self.options.headless {
                 stats["longest_frame_seconds"] = self.longest_frame_time.as_secs_f64().into();

@@ -30,6 +30,8 @@ pub struct Options {
     pub check: bool,
     /// `-g`: record types and variables.
     pub debug: bool,
+    /// `-g` must leave the code as it is, even at `-O0`.
+    pub same_code: bool,
     /// Whether preprocessed output says where its lines came from.
     pub line_markers: bool,
     /// Whether preprocessing gives the macros that are defined at the end, in place of the text.
@@ -55,6 +57,7 @@ impl Default for Options {
             optimize_size: false,
             check: false,
             debug: false,
+            same_code: false,
             line_markers: true,
             list_macros: false,
             assembler: false,

@@ -123,6 +123,16 @@ impl Options {
         self.front.check
     }
 
+    /// These options at each level, with its flag. The code is what it would be without `-g`.
+    pub fn at_each_level(&self) -> [(&'static str, Self); 4] {
+        use opt::Level::{O0, O1, O2, Os};
+        [("-O2", O2), ("-O0", O0), ("-Os", Os), ("-O1", O1)].map(|(flag, level)| {
+            let mut options = Self { level: Some(level), ..self.clone() };
+            options.front.same_code = true;
+            (flag, options)
+        })
+    }
+
     pub(crate) fn level(&self) -> opt::Level {
         self.level.unwrap_or(opt::Level::O2)
     }

@@ -235,7 +235,7 @@ impl<'a> Body<'_, 'a> {
     /// Gives a jump's line an instruction to stop at, when the code is for a debugger.
     pub(super) fn keep_line(&mut self) {
         let options = self.unit.cx.options;
-        if options.debug && !options.optimize {
+        if options.debug && !options.optimize && !options.same_code {
             let nothing = ir::InlineAsm {
                 template: "NOP".into(),
                 operands: Vec::new(),
