@@ -14,7 +14,7 @@ use sd8516_debugger::{Console, Debugger};
 
 use super::keyboard::{Answer, Ask, Keyboard, Vocabulary};
 use super::target::{Debuggee, User};
-use crate::run::{self, CANNOT_RUN, Feed, Options, Streams, tell};
+use crate::run::{self, CANNOT_RUN, Feed, Options, Streams, signals, tell};
 
 /// Debug a program at the level of its source, forwards and backwards
 #[derive(Parser)]
@@ -83,11 +83,15 @@ impl User for Terminal {
     }
 
     fn is_interrupting(&self) -> bool {
-        self.has_interrupted.load(Ordering::Relaxed) || self.failure.get().is_some()
+        self.has_interrupted.load(Ordering::Relaxed) || self.must_leave()
     }
 }
 
 impl Terminal {
+    fn must_leave(&self) -> bool {
+        self.failure.get().is_some() || signals::status().is_some()
+    }
+
     fn line_for_guest(&self) -> Option<Vec<u8>> {
         self.keyboard.ask(Ask::Plain);
         while !self.is_interrupting() {
@@ -119,7 +123,8 @@ impl Terminal {
                 return Ok(answer);
             }
             console.debugger.target::<Debuggee>().map_or(Ok(()), Debuggee::idle)?;
-            if self.has_interrupted.swap(false, Ordering::Relaxed) && !self.keyboard.is_terminal {
+            let has_interrupted = self.has_interrupted.swap(false, Ordering::Relaxed);
+            if has_interrupted && !self.keyboard.is_terminal || self.must_leave() {
                 return Ok(Answer::End);
             }
         }
@@ -128,7 +133,7 @@ impl Terminal {
     /// Tells whether every command that was not typed succeeded.
     fn converse(&self, console: &mut Console) -> Result<bool> {
         let mut has_succeeded = true;
-        while console.quit.is_none() && self.failure.get().is_none() {
+        while console.quit.is_none() && !self.must_leave() {
             let result = match self.next_command(console)? {
                 Answer::End => break,
                 Answer::Cancelled => {
@@ -201,8 +206,9 @@ fn debug(mut arguments: Vec<OsString>) -> Result<u8> {
     let mut console =
         Console::new(Debugger::new(Box::new(Debuggee::start(&options, flags, terminal.clone())?)));
     signal_hook::flag::register(signal_hook::consts::SIGINT, terminal.has_interrupted.clone())?;
+    signals::listen_for_termination()?;
     let mut has_succeeded = true;
-    for (_, text) in first {
+    for (_, text) in first.into_iter().take_while(|_| !terminal.must_leave()) {
         has_succeeded &= succeeded(text.lines().try_for_each(|line| console.execute(line)));
         terminal.has_interrupted.store(false, Ordering::Relaxed);
     }
@@ -213,6 +219,9 @@ fn debug(mut arguments: Vec<OsString>) -> Result<u8> {
     match terminal.failure.get() {
         Some(io::ErrorKind::BrokenPipe) => Ok(run::PIPE_CLOSED),
         Some(kind) => bail!("cannot write to stdout: {kind}"),
-        None => Ok(console.quit.filter(|&status| status != 0).unwrap_or(u8::from(!has_succeeded))),
+        None => {
+            let asked = signals::status().or(console.quit).filter(|&status| status != 0);
+            Ok(asked.unwrap_or(u8::from(!has_succeeded)))
+        }
     }
 }

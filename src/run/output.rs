@@ -30,19 +30,23 @@ fn send(mut stream: impl Write + std::os::fd::AsFd, mut bytes: &[u8]) -> io::Res
     /// By file descriptor.
     static ABANDONED: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
 
+    use rustix::event::{PollFd, PollFlags, poll};
+
     stream.flush()?;
     let stream = stream.as_fd();
     let is_abandoned = &ABANDONED[stream.as_raw_fd() as usize];
     let is_signalled = || super::signals::status().is_some();
     while !bytes.is_empty() && !is_abandoned.load(Ordering::Relaxed) {
         let was_signalled = is_signalled();
-        if !sd8516_system::wait_for_room(stream, GRACE) {
+        let mut wanted = [PollFd::new(&stream, PollFlags::OUT)];
+        if !poll(&mut wanted, GRACE.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0) {
             is_abandoned.store(was_signalled, Ordering::Relaxed);
             continue;
         }
         // A longer write may wait, but having made progress it returns when a signal comes.
         let length = if is_signalled() { bytes.len().min(SURE_TO_FIT) } else { bytes.len() };
-        match sd8516_system::write(stream, &bytes[..length]) {
+        // The standard library's write would try again after a signal.
+        match rustix::io::write(stream, &bytes[..length]).map_err(io::Error::from) {
             Ok(0) => return Err(WriteZero.into()),
             Ok(count) => bytes = &bytes[count..],
             Err(error) if matches!(error.kind(), Interrupted | WouldBlock) => {}

@@ -19,9 +19,13 @@ pub fn listen() -> io::Result<()> {
     let asked = Arc::<AtomicBool>::default();
     flag::register_conditional_default(SIGINT, asked.clone())?;
     flag::register(SIGINT, asked)?;
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
-    }
+    flag::register_usize(SIGINT, RECEIVED.clone(), SIGINT as usize)?;
+    listen_for_termination()
+}
+
+/// Leaves Ctrl-C to the caller.
+pub fn listen_for_termination() -> io::Result<()> {
+    flag::register_usize(SIGTERM, RECEIVED.clone(), SIGTERM as usize)?;
     #[cfg(unix)]
     if !sd8516_system::is_ignored(SIGHUP) {
         flag::register_usize(SIGHUP, RECEIVED.clone(), SIGHUP as usize)?;

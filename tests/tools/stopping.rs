@@ -45,3 +45,12 @@ fn a_window_that_is_destroyed_or_loses_its_display_finishes_the_outputs() {
         assert!(0.0 < longest && longest < whole);
     }
 }
+
+#[test]
+fn the_debugger_keeps_its_recording_when_it_is_terminated() {
+    let folder = Folder::with(&[("a.sda", IDLE)]);
+    let script =
+        "mkfifo out; sd8516 debug --headless --batch -ex run a.sda --record r > out 2> /dev/null &
+        exec 3< out; read line <&3; kill -TERM $!; wait $! || echo $?; cat r";
+    assert_eq!(folder.output(script), "143\nsd8516 input 1\n");
+}
