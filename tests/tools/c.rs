@@ -249,3 +249,16 @@ fn a_mistake_in_a_header_is_told_once() {
         .map(|part| messages.matches(part).count());
     assert_eq!(counts, [1, 1, 1], "{messages}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_is_the_same_on_one_core_as_on_several() {
+    let game = concat!(env!("CARGO_MANIFEST_DIR"), "/roms/games/underwick");
+    let script = format!(
+        "core=$(sed -n 's/^Cpus_allowed_list:\\s*\\([0-9]*\\).*/\\1/p' /proc/self/status)
+        taskset -c $core sd8516 cc -g '{game}' -o alone; sd8516 cc -g '{game}' -o together"
+    );
+    let folder = Folder::with(&[]);
+    folder.output(&script);
+    assert!(folder.read("alone") == folder.read("together"));
+}
