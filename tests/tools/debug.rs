@@ -615,3 +615,13 @@ fn wide_bit_fields_wrap_as_in_the_program() {
     let expected = "$1 = 0xdcba98760\n$2 = 0x123456789\n$3 = 0xfedcba98760\n$4 = 1\n";
     assert_eq!(batch(source, ":", prints), expected);
 }
+
+#[test]
+fn a_failing_check_does_not_enter_its_line_again() {
+    let source = "int main(int one) {\nint ten = 10 * one;\nreturn ten / (one - 1);\n}";
+    let output = batch(source, ":", "--check -ex 'break 3' -ex run -ex continue");
+    assert!(
+        output.contains("fault: division by zero") && !output.contains("locations"),
+        "{output}"
+    );
+}

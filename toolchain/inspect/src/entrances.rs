@@ -74,7 +74,11 @@ impl Inspector {
         {
             let (next, flow) = (address + decoded.length() as u32, decoded.instruction.op.flow());
             let target = decoded.instruction.target().filter(|_| flow != Flow::Call);
-            let sequel = (!matches!(flow, Flow::Jump | Flow::Return)).then_some(next);
+            let is_dead_end = matches!(flow, Flow::Jump | Flow::Return)
+                || self
+                    .row_at(next)
+                    .is_some_and(|row| row.follows_dead_end && row.range.start == next);
+            let sequel = (!is_dead_end).then_some(next);
             edges.extend(target.into_iter().chain(sequel).map(|to| (address, to)));
             sources.insert(address, Vec::new());
             address = next;

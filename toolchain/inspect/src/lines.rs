@@ -15,6 +15,8 @@ pub struct Row {
     /// The line starts here. Otherwise optimised code has only come back to it.
     pub is_statement: bool,
     pub ends_prologue: bool,
+    /// The instruction before it is a call that never returns.
+    pub follows_dead_end: bool,
 }
 
 impl Inspector {
@@ -32,6 +34,7 @@ impl Inspector {
                 source: SourceLine { file: first_file + line.file, line: line.line },
                 is_statement: !line.flags.contains(LineFlags::RESUMES),
                 ends_prologue: line.flags.contains(LineFlags::ENDS_PROLOGUE),
+                follows_dead_end: line.flags.contains(LineFlags::FOLLOWS_DEAD_END),
             }));
         }
         self.rows.sort_by_key(|row| row.range.start);
