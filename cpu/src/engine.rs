@@ -167,7 +167,7 @@ impl Engine {
     ) -> Result<(), Stop> {
         let Pause::Refused(number) = pause else { return Ok(()) };
         let step = &mut self.steps.all[number];
-        if step.kind == Kind::Breakpoint {
+        if step.kind != Kind::Instruction && self.steps.breakpoints.contains(&step.address()) {
             if self.passes_at != Some(cpu.cycles) {
                 return Err(Stop::Breakpoint);
             }

@@ -1,6 +1,6 @@
 //! Breakpoints, trapped writes and observed runs.
 
-use sd8516_cpu::{Act, NoDevices, Stop, Watch};
+use sd8516_cpu::{Act, Fault, NoDevices, Stop, Watch};
 use sd8516_isa::{Op, Width, Word};
 
 use crate::support::{ORIGIN, on_both_engines};
@@ -19,6 +19,16 @@ fn a_breakpoint_stops_code_that_is_translated_already() {
         it.engine.set_breakpoints([]);
         assert_eq!(it.run(14000), Stop::Deadline);
         assert_eq!(it.cpu.get(Word::B), 2000);
+    });
+}
+
+#[test]
+fn a_breakpoint_comes_before_an_illegal_opcode_faults() {
+    on_both_engines(".byte 0", |it| {
+        it.engine.set_breakpoints([ORIGIN]);
+        assert_eq!(it.run(100), Stop::Breakpoint);
+        it.engine.pass_breakpoint_at(Some(0));
+        assert_eq!(it.run(100), Stop::Fault(Fault::IllegalOpcode));
     });
 }
 

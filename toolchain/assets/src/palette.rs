@@ -13,6 +13,9 @@ const MOST_COLOURS: usize = 256;
 /// As many as text and the 16-colour modes show.
 const FEW_COLOURS: usize = 16;
 
+/// Most pixels are looked up in a table of this many bits.
+const RECENT_BITS: u32 = 10;
+
 pub(crate) struct Palette {
     colours: Vec<Rgb>,
     /// The colours that pictures use. None is 0, which means transparent.
@@ -64,21 +67,27 @@ impl Palette {
         zero_is_drawn: bool,
     ) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let mut last = (None, 0);
-        for (x, y) in frames.iter().flat_map(|frame| frame.points()) {
-            let colour = picture.colour(x, y)?;
-            if colour != last.0 {
-                let number = match colour {
-                    Some(rgb) if !(zero_is_drawn && rgb == self.colours[0]) => {
-                        self.number(rgb, most).map_err(|problem| {
-                            picture.error_at(x, y, format!("is {rgb}, {problem}"))
-                        })?
-                    }
-                    _ => 0,
-                };
-                last = (colour, number);
-            }
-            bytes.push(last.1);
+        // Recent pixels and their numbers, by a hash. It starts full of transparent black, which is 0.
+        let mut recent = [(0, 0); 1 << RECENT_BITS];
+        for frame in frames {
+            frame.points().try_for_each(|(x, y)| {
+                let raw = picture.raw(x, y);
+                let known =
+                    &mut recent[(raw.wrapping_mul(0x9E37_79B1) >> (32 - RECENT_BITS)) as usize];
+                if known.0 != raw {
+                    let number = match picture.colour(x, y)? {
+                        Some(rgb) if !(zero_is_drawn && rgb == self.colours[0]) => {
+                            self.number(rgb, most).map_err(|problem| {
+                                picture.error_at(x, y, format!("is {rgb}, {problem}"))
+                            })?
+                        }
+                        _ => 0,
+                    };
+                    *known = (raw, number);
+                }
+                bytes.push(known.1);
+                Ok(())
+            })?;
         }
         Ok(bytes)
     }

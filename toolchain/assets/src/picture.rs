@@ -53,7 +53,7 @@ impl Picture {
 
     /// `None` where it is transparent.
     pub fn colour(&self, x: usize, y: usize) -> Result<Option<Rgb>> {
-        let pixel = self.pixels[y * self.width + x];
+        let pixel = self.raw(x, y);
         match pixel >> 24 {
             0 => Ok(None),
             255 => Ok(Some(Rgb(pixel & 0xFF_FFFF)).filter(|&rgb| Some(rgb) != self.key)),
@@ -65,6 +65,12 @@ impl Picture {
                 ),
             )),
         }
+    }
+
+    /// Pixels that are equal here have the same [`Picture::colour`].
+    #[inline]
+    pub fn raw(&self, x: usize, y: usize) -> u32 {
+        self.pixels[y * self.width + x]
     }
 
     pub fn error_at(&self, x: usize, y: usize, problem: impl fmt::Display) -> Error {
