@@ -7,23 +7,23 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use clap::{Args, FromArgMatches, Parser};
 use sd8516_driver::{is_input_name, same_file, write_output_from};
 use sd8516_object::Program;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{self, CANNOT_RUN, Guest, Hardware, Options};
+use crate::run::{self, Guest, Hardware, Options};
 
 /// The last bytes of a bundle, with the format's version. The payload's size and checksum come before.
 const MARK: &[u8; 16] = b"\0sd8516 bundle 1";
+const TRAILER_SIZE: usize = 8 + MARK.len();
 
 /// Make one executable for this kind of computer that opens straight into a program
 #[derive(Parser)]
 #[command(name = "sd8516 bundle", bin_name = "sd8516 bundle", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
-struct Command {
+pub struct Command {
     /// A project folder, or anything else that `run` takes
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -45,6 +45,14 @@ Examples:
   sd8516 bundle mygame -o gems
   sd8516 bundle mygame --clock 16M --name 'Gem Hunt' -o gems";
 
+/// What follows the executable.
+pub struct Bundle {
+    pub name: String,
+    pub clock: Option<u32>,
+    pub ram: Option<u32>,
+    pub program: Program,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Payload<'a> {
     name: &'a str,
@@ -53,15 +61,34 @@ struct Payload<'a> {
     program: &'a [u8],
 }
 
-pub fn command() -> clap::Command {
-    Command::command()
+impl Bundle {
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let (&Self { ref name, clock, ram, .. }, program) = (self, &self.program.to_bytes()?);
+        let payload = postcard::to_stdvec(&Payload { name, clock, ram, program })?;
+        let numbers = [u32::try_from(payload.len())?, crc32fast::hash(&payload)];
+        Ok([&payload[..], numbers.map(u32::to_le_bytes).as_flattened(), MARK].concat())
+    }
+
+    /// `None` unless the file ends as a bundle does.
+    pub fn read(mut file: impl Read + Seek) -> Option<Result<Self>> {
+        let mut trailer = [0; TRAILER_SIZE];
+        let end = file.seek(SeekFrom::End(-(TRAILER_SIZE as i64))).ok()?;
+        file.read_exact(&mut trailer).ok()?;
+        let &[size, checksum] = trailer.strip_suffix(MARK)?.as_chunks().0 else { return None };
+        let (size, checksum) = (u32::from_le_bytes(size).into(), u32::from_le_bytes(checksum));
+        let read_payload = move || {
+            let mut bytes = Vec::new();
+            file.seek(SeekFrom::Start(end.saturating_sub(size)))?;
+            file.take(size).read_to_end(&mut bytes)?;
+            ensure!(crc32fast::hash(&bytes) == checksum, "this file is damaged; get it again");
+            let Payload { name, clock, ram, program } = postcard::from_bytes(&bytes)?;
+            Ok(Self { name: name.into(), clock, ram, program: Program::from_bytes(program)? })
+        };
+        Some(read_payload())
+    }
 }
 
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    run::exit_code(bundle(arguments).map(|()| 0), 1)
-}
-
-fn bundle(arguments: Vec<OsString>) -> Result<()> {
+pub fn main(arguments: Vec<OsString>) -> Result<u8> {
     // The compiler would take the short form for its own.
     let spell_out = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix("-o")) {
         Some("") => "--output".into(),
@@ -93,19 +120,17 @@ fn bundle(arguments: Vec<OsString>) -> Result<()> {
     );
     let holds_data = output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0);
     ensure!(
-        !holds_data || Trailer::of(&output).is_some(),
+        !holds_data || File::open(&output).ok().and_then(Bundle::read).is_some(),
         "will not write {shown}: it is there already, and is not a bundle"
     );
 
-    let program = guest.program.context("there is no program")?.to_bytes()?;
-    let Hardware { clock, ram, .. } = hardware;
-    let mut tail = postcard::to_stdvec(&Payload { name: &name, clock, ram, program: &program })?;
-    let (size, checksum) = (u32::try_from(tail.len())?, crc32fast::hash(&tail));
-    tail.extend([&size.to_le_bytes()[..], &checksum.to_le_bytes(), MARK].concat());
+    let program = guest.program.context("there is no program")?;
+    let tail = Bundle { name, clock: hardware.clock, ram: hardware.ram, program }.to_bytes()?;
     let own =
         File::open(&own_path).with_context(|| format!("cannot read {}", own_path.display()))?;
     write_output_from(&output, own.chain(&tail[..]))?;
-    make_executable(&output).with_context(|| format!("cannot make {shown} executable"))
+    make_executable(&output).with_context(|| format!("cannot make {shown} executable"))?;
+    Ok(0)
 }
 
 /// Whoever may read it may run it.
@@ -124,41 +149,13 @@ fn make_executable(_: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-/// What the last bytes of a bundle say.
-struct Trailer {
-    file: File,
-    /// Of the payload.
-    end: u64,
-    size: u64,
-    checksum: u32,
-}
-
-impl Trailer {
-    fn of(path: &Path) -> Option<Self> {
-        let mut file = File::open(path).ok()?;
-        let mut bytes = [0; 8 + MARK.len()];
-        let end = file.seek(SeekFrom::End(-(bytes.len() as i64))).ok()?;
-        file.read_exact(&mut bytes).ok()?;
-        let [size, checksum] = bytes.strip_suffix(MARK)?.as_chunks().0 else { return None };
-        let (size, checksum) = (u32::from_le_bytes(*size).into(), u32::from_le_bytes(*checksum));
-        Some(Self { file, end, size, checksum })
-    }
-}
-
 /// If this executable is a bundle, runs its program.
-pub fn play_own() -> Option<ExitCode> {
-    let Trailer { mut file, end, size, checksum } = Trailer::of(&std::env::current_exe().ok()?)?;
-    let mut play_payload = || {
-        let mut bytes = Vec::new();
-        file.seek(SeekFrom::Start(end.saturating_sub(size)))?;
-        (&file).take(size).read_to_end(&mut bytes)?;
-        ensure!(crc32fast::hash(&bytes) == checksum, "this file is damaged; get it again");
-        play(postcard::from_bytes(&bytes)?)
-    };
-    Some(run::exit_code(play_payload(), CANNOT_RUN))
+pub fn play_own() -> Option<Result<u8>> {
+    let own = File::open(std::env::current_exe().ok()?).ok()?;
+    Some(Bundle::read(own)?.and_then(play))
 }
 
-fn play(Payload { name, clock, ram, program }: Payload) -> Result<u8> {
+fn play(Bundle { name, clock, ram, program }: Bundle) -> Result<u8> {
     let command = Options::augment_args(clap::Command::new("game"))
         .about(format!("{name}, for the SD-8516 fantasy computer. F1 shows the keys"))
         .args_override_self(true)
@@ -168,10 +165,10 @@ fn play(Payload { name, clock, ram, program }: Payload) -> Result<u8> {
     options.hardware.clock = options.hardware.clock.or(clock);
     options.hardware.ram = options.hardware.ram.or(ram);
     let guest = Guest {
-        program: Some(Program::from_bytes(program)?),
-        name: name.to_owned(),
+        program: Some(program),
         // The same for each release of a game, wherever its player keeps it.
         disk_name: format!("{name}-bundle"),
+        name,
         sources: std::env::current_exe().into_iter().collect(),
     };
     run::run_guest(&options, guest)

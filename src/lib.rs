@@ -5,19 +5,39 @@
 mod bundle;
 mod completions;
 mod debug;
+mod messages;
 mod new;
 mod objdump;
+mod output;
 mod profile;
-#[doc(hidden)]
-pub mod run;
+mod quotes;
+mod run;
+mod signals;
 mod test;
 
+/// All that `fuzz/` reaches. The rest is private, so that the compiler reports what nothing uses.
+#[doc(hidden)]
+pub mod fuzzed {
+    pub use crate::bundle::Bundle;
+    pub use crate::debug::dap::{Request, Server, read_request};
+    #[cfg(feature = "window")]
+    pub use crate::run::Bindings;
+    pub use crate::run::input::script::{self, Script};
+    pub use crate::run::{Feed, Guest, Options, Session, Streams, state_file};
+    pub use crate::test::{Seen, Settings as TestSettings};
+}
+
 use std::ffi::OsString;
-use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
-use sd8516_driver::{Error, Flavour, run_tool, write_output};
+use anyhow::{Context, Result, anyhow};
+use clap::CommandFactory;
+use sd8516_driver::{Flavour, run_tool};
 use sd8516_runtime::RUNTIME;
+
+use messages::{exit_code, say};
+use run::CANNOT_RUN;
 
 const USAGE: &str = "\
 The SD-8516 fantasy computer, with its own C compiler, assembler and linker.
@@ -48,9 +68,46 @@ Examples:
 'sd8516 COMMAND --help' says more about each.
 ";
 
+/// A command other than the toolchain's stages, which the driver has.
+struct Subcommand {
+    name: &'static str,
+    /// For completions.
+    command: fn() -> clap::Command,
+    /// From the arguments after the name, to the exit status.
+    main: fn(Vec<OsString>) -> Result<u8>,
+    /// The status after an error.
+    failure: u8,
+    /// Whether it takes the flags of `cc`.
+    builds: bool,
+}
+
+macro_rules! subcommands {
+    ($($name:literal $($module:ident)::+, $failure:expr, $builds:literal;)*) => {
+        &[$(Subcommand {
+            name: $name,
+            command: $($module)::+::Command::command,
+            main: $($module)::+::main,
+            failure: $failure,
+            builds: $builds,
+        }),*]
+    };
+}
+
+const SUBCOMMANDS: &[Subcommand] = subcommands! {
+    "run" run, CANNOT_RUN, true;
+    "new" new, 1, false;
+    "test" test, 1, true;
+    "bundle" bundle, 1, true;
+    "profile" profile, CANNOT_RUN, true;
+    "debug" debug::terminal, CANNOT_RUN, true;
+    "dap" debug::dap, 1, false;
+    "objdump" objdump, 1, false;
+    "completions" completions, 1, false;
+};
+
 pub fn main() -> ExitCode {
-    if let Some(status) = bundle::play_own() {
-        return status;
+    if let Some(result) = bundle::play_own() {
+        return exit_code(result, CANNOT_RUN);
     }
     let mut words = std::env::args_os();
     let called_as = words.next().and_then(|name| Flavour::from_program_name(&name));
@@ -59,63 +116,38 @@ pub fn main() -> ExitCode {
         let name = arguments.drain(..2).nth(1).unwrap_or_default();
         return match name.to_str().and_then(Flavour::from_name) {
             Some(flavour) => run_tool(flavour, arguments, RUNTIME),
-            None => {
-                finish(Err(Error::new(format!("'-flavor' takes cc, as, ld or llc, not {name:?}"))))
-            }
+            None => exit_code(Err(anyhow!("'-flavor' takes cc, as, ld or llc, not {name:?}")), 1),
         };
     }
     match called_as {
         Some(flavour) => run_tool(flavour, arguments, RUNTIME),
-        None if arguments.is_empty() => print(USAGE),
-        None => subcommand(&arguments.remove(0).to_string_lossy(), arguments),
+        None if arguments.is_empty() => dispatch("help", arguments),
+        None => dispatch(&arguments.remove(0).to_string_lossy(), arguments),
     }
 }
 
-fn subcommand(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
+fn dispatch(name: &str, mut arguments: Vec<OsString>) -> ExitCode {
     if let Some(flavour) = Flavour::from_name(name) {
         return run_tool(flavour, arguments, RUNTIME);
     }
-    match name {
-        "run" => run::main(arguments),
-        "new" => new::main(arguments),
-        "test" => test::main(arguments),
-        "bundle" => bundle::main(arguments),
-        "profile" => profile::main(arguments),
-        "debug" => debug::terminal::main(arguments),
-        "dap" => finish(debug::dap::main(arguments)),
-        "objdump" => finish(objdump::main(arguments)),
-        "completions" => finish(completions::main(arguments)),
+    if let Some(subcommand) = SUBCOMMANDS.iter().find(|known| known.name == name) {
+        return exit_code((subcommand.main)(arguments), subcommand.failure);
+    }
+    let result = match name {
         "help" if !arguments.is_empty() => {
-            subcommand(&arguments.remove(0).to_string_lossy(), vec!["--help".into()])
+            return dispatch(&arguments.remove(0).to_string_lossy(), vec!["--help".into()]);
         }
-        "help" | "--help" | "-h" => print(USAGE),
-        "--version" | "-V" => print(concat!("sd8516 ", env!("CARGO_PKG_VERSION"), "\n")),
-        _ if std::path::Path::new(name).is_file() => finish(Err(Error::new(format!(
-            "unknown command '{name}'; to run that file, say 'sd8516 run {name}'"
-        )))),
-        _ => finish(Err(Error::new(format!(
-            "unknown command '{name}'; 'sd8516 --help' lists the commands"
-        )))),
-    }
-}
-
-/// A subcommand's arguments, or `None` once its help has been printed.
-fn parse<T: clap::Parser>(arguments: Vec<OsString>) -> Result<Option<T>, Error> {
-    match T::try_parse_from(arguments) {
-        Ok(arguments) => Ok(Some(arguments)),
-        Err(error) if error.use_stderr() => {
-            Err(Error::new(error.to_string().trim_start_matches("error: ").trim_end()))
+        "help" | "--help" | "-h" => say(USAGE),
+        "--version" | "-V" => say(concat!("sd8516 ", env!("CARGO_PKG_VERSION"), "\n")),
+        _ if Path::new(name).is_file() => {
+            Err(anyhow!("unknown command '{name}'; to run that file, say 'sd8516 run {name}'"))
         }
-        Err(help) => write_output("-".as_ref(), help.to_string().as_bytes()).map(|()| None),
-    }
+        _ => Err(anyhow!("unknown command '{name}'; 'sd8516 --help' lists the commands")),
+    };
+    exit_code(result.map(|()| 0), 1)
 }
 
-fn print(text: &str) -> ExitCode {
-    finish(write_output("-".as_ref(), text.as_bytes()))
-}
-
-fn finish(result: Result<(), Error>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    let _ = write!(std::io::stderr(), "{error}");
-    ExitCode::FAILURE
+/// The whole of a file that the user has named.
+fn read_input(path: &Path) -> Result<Vec<u8>> {
+    sd8516_diagnostics::read_source(path).with_context(|| format!("cannot read {}", path.display()))
 }

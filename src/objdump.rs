@@ -4,13 +4,17 @@ use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use sd8516_asm::{Style, disassemble};
-use sd8516_diagnostics::{SourceMap, read_source, read_source_from};
-use sd8516_driver::{Build, Error, Options, parse_size, write_output};
+use sd8516_diagnostics::{read_source, read_source_from};
+use sd8516_driver::{Build, Options, parse_size};
 use sd8516_object::{
     ADDRESS_SPACE, Archive, Binding, FileKind, Object, Place, Program, Section, SectionKind,
 };
+
+use crate::messages::say;
+use crate::quotes::Quotes;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +24,7 @@ Examples:
 /// Disassembles objects, archives and programs, with bytes, cycles, symbols and source lines.
 #[derive(Parser)]
 #[command(name = "sd8516 objdump", disable_help_flag = true, no_binary_name = true, after_help = EXAMPLES)]
-struct Arguments {
+pub struct Command {
     /// What to show. C and assembly are compiled first; `-` is standard input
     #[arg(required = true)]
     files: Vec<PathBuf>,
@@ -53,63 +57,47 @@ fn address(text: &str) -> Result<u32, &'static str> {
         .ok_or("expected an address of up to 24 bits")
 }
 
-pub fn command() -> clap::Command {
-    <Arguments as clap::CommandFactory>::command()
-}
-
-pub fn main(arguments: Vec<OsString>) -> Result<(), Error> {
-    let Some(arguments): Option<Arguments> = crate::parse(arguments)? else { return Ok(()) };
+pub fn main(arguments: Vec<OsString>) -> Result<u8> {
+    let arguments = Command::try_parse_from(arguments)?;
     for path in &arguments.files {
         for (title, object) in read(path, arguments.origin)? {
-            write_output("-".as_ref(), show(&title, &object, &arguments).as_bytes())?;
+            say(&show(&title, &object, &arguments))?;
         }
     }
-    Ok(())
+    Ok(0)
 }
 
 /// The objects in a file, each with a title.
-fn read(path: &Path, origin: Option<u32>) -> Result<Vec<(String, Object)>, Error> {
+fn read(path: &Path, origin: Option<u32>) -> Result<Vec<(String, Object)>> {
     let name = path.display().to_string();
-    let failed = |cause: &dyn std::fmt::Display| Error::new(format!("{name}: {cause}"));
     let bytes = if name == "-" { read_source_from(std::io::stdin()) } else { read_source(path) };
-    let bytes = bytes.map_err(|error| failed(&error))?;
+    let bytes = bytes.context(name.clone())?;
+    let alone = |object| vec![(name.clone(), object)];
     let objects = match (origin, FileKind::of(&bytes)) {
-        (Some(origin), _) if bytes.len() > (ADDRESS_SPACE - origin) as usize => {
-            return Err(failed(&"it runs past the end of memory"));
+        (Some(origin), _) => {
+            let fits = bytes.len() <= (ADDRESS_SPACE - origin) as usize;
+            ensure!(fits, "{name}: it runs past the end of memory");
+            let (name, address, size) = (".text".into(), Some(origin), bytes.len() as u32);
+            let section = Section { name, address, size, bytes, ..Section::default() };
+            Ok(alone(Object { sections: vec![section], ..Object::default() }))
         }
-        (Some(_), _) => {
-            let section = Section {
-                name: ".text".into(),
-                address: origin,
-                size: bytes.len() as u32,
-                bytes,
-                ..Section::default()
-            };
-            Ok(vec![(name.clone(), Object { sections: vec![section], ..Object::default() })])
-        }
-        (_, Some(FileKind::Object)) => {
-            Object::from_bytes(&bytes).map(|object| vec![(name.clone(), object)])
-        }
+        (_, Some(FileKind::Object)) => Object::from_bytes(&bytes).map(alone),
         (_, Some(FileKind::Program)) => Program::from_bytes(&bytes).map(|program| {
             vec![(format!("{name}, which starts at ${:06X}", program.entry), program.image)]
         }),
         (_, Some(FileKind::Archive)) => Archive::from_bytes(&bytes).and_then(|archive| {
             let titled = |(member, object)| (format!("{name}({member})"), object);
-            archive
-                .members()?
-                .into_iter()
-                .map(|member| archive.member(member).map(titled))
-                .collect()
+            let members = archive.members()?.into_iter();
+            members.map(|member| archive.member(member).map(titled)).collect()
         }),
-        (_, None) => Ok(vec![(
-            name.clone(),
-            Build::new(&Options::default(), crate::RUNTIME).compile_text(&name, bytes)?,
-        )]),
+        (_, None) => {
+            Ok(alone(Build::new(&Options::default(), crate::RUNTIME).compile_text(&name, bytes)?))
+        }
     };
-    objects.map_err(|error| failed(&error))
+    objects.context(name)
 }
 
-fn show(title: &str, object: &Object, arguments: &Arguments) -> String {
+fn show(title: &str, object: &Object, arguments: &Command) -> String {
     let mut out = format!("; {}\n", title.escape_debug());
     if arguments.reassemble {
         return out + &disassemble(object, |_| true, Style::Source);
@@ -129,8 +117,8 @@ fn show(title: &str, object: &Object, arguments: &Arguments) -> String {
         || arguments.disassemble_all
         || !(arguments.headers || arguments.syms)
     {
-        let mut sources = SourceMap::new();
-        let mut text_of = |file: &str, line| source_line(&mut sources, file, line);
+        let mut quotes = Quotes::default();
+        let mut text_of = |file: &str, line| quotes.line(file, line);
         let wanted =
             |section: &Section| arguments.disassemble_all || section.kind == SectionKind::Code;
         out += &disassemble(object, wanted, Style::Annotated(&mut text_of));
@@ -159,15 +147,4 @@ fn symbol_table(object: &Object) -> String {
         let _ = writeln!(out, "${value:06X} {:>8}  {binding:<7}  {section} {name}", symbol.size);
     }
     out
-}
-
-fn source_line(sources: &mut SourceMap, file: &str, line: u32) -> Option<String> {
-    if sources.span_at(file, 1, 1).is_none() {
-        let text = Some(Path::new(file))
-            .filter(|path| path.is_file())
-            .and_then(|path| read_source(path).ok());
-        sources.add(file, text.filter(|text| text.len() < sources.room() / 2).unwrap_or_default());
-    }
-    let at = sources.position(sources.span_at(file, line, 1))?;
-    Some(String::from_utf8_lossy(sources.file(at.file).line(at.line)).into_owned())
 }

@@ -28,7 +28,7 @@ pub use disassembly::Disassembled;
 pub use expression::{Evaluator, Expression, Format, Message, Register, Value};
 pub use location::Location;
 pub use motion::{Direction, Motion, Stop};
-pub use stack::Activation;
+pub use stack::{Activation, registers};
 pub use symbols::Symbols;
 pub use target::{Launch, Run, Target};
 pub use types::{Shape, Ty};

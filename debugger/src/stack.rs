@@ -15,7 +15,8 @@ pub struct Activation {
     pub inlined: usize,
 }
 
-pub(crate) fn registers(machine: &Machine) -> Registers {
+/// The registers that unwinding starts from.
+pub fn registers(machine: &Machine) -> Registers {
     let cpu = machine.cpu();
     Registers::new(cpu.ip, cpu.sp(), |word| cpu.get(word) as u16)
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use sd8516::run::Session;
+use sd8516::fuzzed::Session;
 use sd8516_debugger::{Console, Debugger, Error, Launch, Result, Run, Symbols, Target};
 use sd8516_driver::{Build, Options};
 use sd8516_inspect::{Inspector, Registers};
@@ -48,11 +48,7 @@ pub fn information(input: &[u8]) {
 
 /// Commands and expressions, a line at a time.
 pub fn commands(input: &[u8]) {
-    static PROGRAMS: LazyLock<[Program; 2]> =
-        LazyLock::new(|| ["-O0", "-O2"].map(|level| program(&["-g", level])));
-    let program = chosen(input, &PROGRAMS.each_ref());
-    let target = Debuggee { session: start(program), program, questions: Cell::new(0) };
-    let mut console = Console::new(Debugger::new(Box::new(target)));
+    let mut console = Console::new(Debugger::new(Box::new(Debuggee::new(input))));
     for line in
         ["tbreak depth", "continue"].into_iter().chain(String::from_utf8_lossy(input).lines())
     {
@@ -68,10 +64,19 @@ fn start(program: &Program) -> Session {
 }
 
 /// A front end that reaches no file.
-struct Debuggee {
+pub struct Debuggee {
     session: Session,
     program: &'static Program,
     questions: Cell<u32>,
+}
+
+impl Debuggee {
+    pub fn new(input: &[u8]) -> Self {
+        static PROGRAMS: LazyLock<[Program; 2]> =
+            LazyLock::new(|| ["-O0", "-O2"].map(|level| program(&["-g", level])));
+        let program = chosen(input, &PROGRAMS.each_ref());
+        Self { session: start(program), program, questions: Cell::new(0) }
+    }
 }
 
 fn explained(error: impl ToString) -> Error {

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod assets;
+mod dap;
 mod debugging;
 mod machine;
 pub mod mutate;
@@ -36,9 +37,10 @@ pub const TARGETS: &[Target] = &[
     text("flags", toolchain::flags, seeds::flags),
     binary("objects", toolchain::objects, seeds::objects),
     text("assets", assets::convert, seeds::assets),
-    text("input", session::input_or_controls, seeds::input),
+    text("input", session::text_file, seeds::input),
     binary("state", session::state, seeds::states),
     text("debugger", debugging::commands, seeds::commands),
+    text("dap", dap::requests, seeds::requests),
     binary("debug-info", debugging::information, seeds::debug_information),
     text("music", machine::music, seeds::music),
     binary("loader", machine::loader, seeds::programs),

@@ -59,6 +59,7 @@ pub fn engines(input: &[u8]) {
 }
 
 pub fn loader(input: &[u8]) {
+    crate::session::bundle(input);
     let Ok(mut program) = Program::from_bytes(input) else { return };
     disassemble(&program.image, |_| true, Style::Source);
     let mut machine = machine(EngineKind::Interp);

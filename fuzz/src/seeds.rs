@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use sd8516::fuzzed::Bundle;
 use sd8516_driver::{Build, Options};
 use sd8516_object::{Archive, Object, Program};
 use sd8516_runtime::RUNTIME;
@@ -107,7 +108,10 @@ pub fn objects() -> Vec<Vec<u8>> {
 }
 
 pub fn programs() -> Vec<Vec<u8>> {
-    linked(small_objects()).map(|program| program.to_bytes().unwrap()).collect()
+    let program = assembled("RET".into());
+    let bundle = Bundle { name: "game".into(), clock: Some(1000), ram: None, program };
+    let programs = linked(small_objects()).map(|program| program.to_bytes().unwrap());
+    programs.chain([bundle.to_bytes().unwrap()]).collect()
 }
 
 pub fn code() -> Vec<Vec<u8>> {
@@ -121,7 +125,10 @@ pub fn assets() -> Vec<Vec<u8>> {
 }
 
 pub fn input() -> Vec<Vec<u8>> {
-    short([files(&["fuzz/seeds", "roms"], ".input"), files(&["src"], "controls.txt")])
+    let options =
+        "// test: --frames 9 --picture 2 --full-speed 1.. --status 3 -O0 --clock 1M -- 'a b'";
+    let inputs = files(&["fuzz/seeds", "roms"], ".input");
+    short([inputs, files(&["src"], "controls.txt"), vec![options.into(), crate::assets::picture()]])
 }
 
 pub fn states() -> Vec<Vec<u8>> {
@@ -152,4 +159,14 @@ pub fn commands() -> Vec<Vec<u8>> {
         lines(&tests).into_iter().filter_map(typed).collect(),
         sessions,
     ])
+}
+
+/// A whole conversation, with and without the usual opening; each run of three requests; and one with its header.
+pub fn requests() -> Vec<Vec<u8>> {
+    let whole = files(&["fuzz/seeds"], ".dap").concat();
+    let lines: Vec<_> = whole.split_inclusive(|&byte| byte == b'\n').collect();
+    let framed =
+        "Content-Type: json\r\nContent-Length: 27\r\n\r\n{\"seq\":1,\"command\":\"pause\"}";
+    let wholes = vec![whole.clone(), [b"\n", &whole[..]].concat(), framed.into()];
+    short([wholes, lines.windows(3).map(<[_]>::concat).collect()])
 }

@@ -1,9 +1,14 @@
-//! Targets for the files that `run` reads.
+//! Targets for the files that `run` and `test` read.
 
-use clap::FromArgMatches;
-use sd8516::run::input::script::{self, Script};
-use sd8516::run::{self, Bindings, Feed, Guest, Options, Session, Streams, state_file};
+use std::io::Cursor;
+
+use clap::{Args, FromArgMatches};
+use sd8516::fuzzed::{
+    Bindings, Bundle, Feed, Guest, Options, Script, Seen, Session, Streams, TestSettings, script,
+    state_file,
+};
 use sd8516_cpu::CHUNK_BYTES;
+use sd8516_machine::Picture;
 use sd8516_object::Program;
 
 use crate::scratch_file;
@@ -13,8 +18,9 @@ const FILLER_BYTES: usize = 24 * CHUNK_BYTES as usize;
 
 /// The guest's disk is a temporary folder.
 pub fn start(program: Option<Program>, flags: &[&str]) -> Option<Session> {
-    let words = [&["--headless", "--engine=interp"], flags].concat();
-    let mut options = Options::from_arg_matches(&run::command().get_matches_from(words)).unwrap();
+    let words = [&["run", "--headless", "--engine=interp"], flags].concat();
+    let matches = Options::augment_args(clap::Command::new("run")).get_matches_from(words);
+    let mut options = Options::from_arg_matches(&matches).unwrap();
     options.dir = Some(crate::scratch_path("disk"));
     let guest =
         Guest { program, name: "input".into(), disk_name: "input".into(), sources: Vec::new() };
@@ -22,8 +28,24 @@ pub fn start(program: Option<Program>, flags: &[&str]) -> Option<Session> {
     Session::with_streams(&options, guest, streams).ok()
 }
 
+/// An input file, a controls file, a test's options, or what a test expects.
+pub fn text_file(input: &[u8]) {
+    input_or_controls(input);
+    // `@` would name a response file, anywhere.
+    if !input.contains(&b'@') {
+        let _ = TestSettings::of(Vec::new()).unwrap().changed_by("test", input.into());
+    }
+    Seen::Output(b"sd8516 input 1\n".into()).difference(input);
+    Seen::Picture(Picture { width: 4, height: 2, pixels: vec![0; 8] }).difference(input);
+}
+
+/// The end of an executable.
+pub fn bundle(input: &[u8]) {
+    let _ = Bundle::read(Cursor::new(input));
+}
+
 /// What an input file says must read back the same once it is recorded.
-pub fn input_or_controls(input: &[u8]) {
+fn input_or_controls(input: &[u8]) {
     if let Ok(read) = Script::parse("input", input.into()) {
         let recorded = script::text(read.events.iter().copied());
         if let Ok(again) = Script::parse("recorded", recorded.into()) {

@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use sd8516_debugger::{self as debugger, Launch, Run, Symbols, Target};
 use sd8516_diagnostics::{read_source, without_utf16};
 use sd8516_machine::{End, Machine, Pause, Stream};
 
+use crate::messages::render;
+use crate::read_input;
 use crate::run::state_file::SavedState;
-use crate::run::{self, Draft, Feed, Front, Guest, Options, Session, Streams};
+use crate::run::{self, Feed, Front, Guest, Options, Session, Streams};
 
 /// The host memory for going back in time.
 const HISTORY_BYTES: usize = 256 << 20;
@@ -42,7 +44,7 @@ pub struct Debuggee {
 }
 
 fn explained(error: anyhow::Error) -> debugger::Error {
-    debugger::Error(run::render(&error).trim_start_matches("error: ").trim_end().into())
+    debugger::Error(render(&error).trim_start_matches("error: ").trim_end().into())
 }
 
 fn build(options: &Options, flags: &sd8516_driver::Options, user: &dyn User) -> Result<Guest> {
@@ -81,9 +83,7 @@ fn open_session(
 ) -> Result<Session> {
     let mut streams = user.clone().streams(options.headless);
     if let Some(path) = input {
-        streams.input = Feed::Bytes(
-            read_source(path).with_context(|| format!("cannot read {}", path.display()))?,
-        );
+        streams.input = Feed::Bytes(read_input(path)?);
     }
     let mut session = Session::with_streams(options, guest, streams)?;
     session.keep_history(HISTORY_BYTES);
@@ -93,23 +93,13 @@ fn open_session(
 impl Debuggee {
     /// Builds the program and powers on. Without a display, it goes on headless.
     pub fn start(
-        options: &Options,
+        mut options: Options,
         mut flags: sd8516_driver::Options,
         user: Rc<dyn User>,
     ) -> Result<Self> {
-        let guest = build_for_state(options, &mut flags, &*user)?;
-        let mut session = open_session(options, guest, &user, None)?;
-        let front = match Front::open(&session) {
-            Ok(front) => front,
-            Err(error) => {
-                user.warn(&format!(
-                    "note: debugging as with --headless, because of this: {error:#}\n"
-                ));
-                let options = Options { headless: true, ..options.clone() };
-                session = open_session(&options, session.guest, &user, None)?;
-                Front::open(&session)?
-            }
-        };
+        let guest = build_for_state(&options, &mut flags, &*user)?;
+        let front = Front::open_if_possible(&mut options, &guest.name, |text| user.warn(text))?;
+        let session = open_session(&options, guest, &user, None)?;
         Ok(Self { session, front: Some(front), user, flags, input: None })
     }
 
@@ -154,7 +144,10 @@ impl Debuggee {
         let pause = match &mut self.front {
             _ if is_search => self.session.run(until),
             Some(front) => front.run(&mut self.session, until),
-            None => self.front.insert(Front::open(&self.session)?).run(&mut self.session, until),
+            None => {
+                let front = Front::open(&self.session.options, &self.session.guest.name)?;
+                self.front.insert(front).run(&mut self.session, until)
+            }
         }?;
         if pause == Pause::FrameEnd {
             self.front.take_if(|front| !front.is_open());
@@ -177,7 +170,7 @@ impl Debuggee {
         )?;
         let finished = self.finish();
         (self.session, self.input) = (session, input);
-        finished.unwrap_or_else(|error| self.user.warn(&run::render(&error)));
+        finished.unwrap_or_else(|error| self.user.warn(&render(&error)));
         Ok(())
     }
 }
@@ -258,22 +251,16 @@ impl Target for Debuggee {
     }
 
     fn read_script(&self, path: &str) -> debugger::Result<String> {
-        let bytes = read_source(path.as_ref())
-            .with_context(|| format!("cannot read {path}"))
-            .map_err(explained)?;
+        let bytes = read_input(path.as_ref()).map_err(explained)?;
         Ok(String::from_utf8_lossy(&without_utf16(bytes.into())).into())
     }
 
     fn save_screenshot(&self, path: &str) -> debugger::Result<()> {
         let save = |path: PathBuf| {
-            run::check_outputs(
-                &self.session.options,
-                &self.session.guest.sources,
-                [&path].into_iter(),
-            )?;
-            let (draft, file) = Draft::create(&path)?;
-            draft.explain(run::write_png(file, &self.session.machine.picture_now()))?;
-            draft.commit()
+            let Session { options, guest, machine, .. } = &self.session;
+            ensure!(path != *"-", "standard output is the debugger's own; name a file");
+            run::check_outputs(options, &guest.sources, [&path].into_iter())?;
+            run::save(&Some(path), || run::encode_png(&machine.picture_now()))
         };
         save(path.into()).map_err(explained)
     }

@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::OsString;
-use std::io::{self, Write};
-use std::process::ExitCode;
+use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,15 +10,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, bail};
 use clap::{CommandFactory, FromArgMatches, Parser};
 use sd8516_debugger::{Console, Debugger};
+use sd8516_machine::Stream;
 
 use super::keyboard::{Answer, Ask, Keyboard, Vocabulary};
 use super::target::{Debuggee, User};
-use crate::run::{self, CANNOT_RUN, Feed, Options, Streams, signals, tell};
+use crate::messages::tell;
+use crate::run::{self, Feed, Options, Streams, require_files};
+use crate::{output, signals};
 
 /// Debug a program at the level of its source, forwards and backwards
 #[derive(Parser)]
 #[command(name = "sd8516 debug", bin_name = "sd8516 debug", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
-struct Command {
+#[command(mut_args(require_files))]
+pub struct Command {
     /// Run the commands in a file first. Also -x
     #[arg(long = "command", value_name = "F")]
     scripts: Vec<String>,
@@ -46,13 +49,6 @@ Examples:
   sd8516 debug --headless --batch -ex run -ex bt crash.c
   sd8516 debug --input bug.input -x find-it.gdb mygame";
 
-pub fn command() -> clap::Command {
-    let help =
-        "C, assembly, objects, a linked program, a project folder or a bundled program's name";
-    Command::command()
-        .mut_args(|it| if it.get_id() == "files" { it.required(true).help(help) } else { it })
-}
-
 struct Terminal {
     keyboard: Keyboard,
     /// Otherwise stdin holds commands, and the guest gets none of it.
@@ -72,8 +68,7 @@ impl User for Terminal {
     }
 
     fn print(&self, text: &str) {
-        let mut stdout = io::stdout();
-        if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        if let Err(error) = output::write(Stream::Output, text.as_bytes()) {
             self.failure.set(Some(error.kind()));
         }
     }
@@ -181,14 +176,10 @@ fn respell(arguments: Vec<OsString>) -> Vec<OsString> {
     respelt
 }
 
-/// `arguments` are those after `debug`.
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    run::exit_code(debug(respell(arguments)), CANNOT_RUN)
-}
-
-fn debug(mut arguments: Vec<OsString>) -> Result<u8> {
+pub fn main(arguments: Vec<OsString>) -> Result<u8> {
+    let mut arguments = respell(arguments);
     let flags = super::take_flags(&mut arguments)?;
-    let matches = command().try_get_matches_from(arguments)?;
+    let matches = Command::command().try_get_matches_from(arguments)?;
     let Command { scripts, lines, batch, options } = Command::from_arg_matches(&matches)?;
     let positions = |id| matches.indices_of(id).into_iter().flatten();
     let scripts = scripts.into_iter().map(|path| format!("source {path}"));
@@ -204,7 +195,7 @@ fn debug(mut arguments: Vec<OsString>) -> Result<u8> {
         failure: Cell::new(None),
     });
     let mut console =
-        Console::new(Debugger::new(Box::new(Debuggee::start(&options, flags, terminal.clone())?)));
+        Console::new(Debugger::new(Box::new(Debuggee::start(options, flags, terminal.clone())?)));
     signal_hook::flag::register(signal_hook::consts::SIGINT, terminal.has_interrupted.clone())?;
     signals::listen_for_termination()?;
     let mut has_succeeded = true;

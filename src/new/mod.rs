@@ -4,18 +4,17 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::{CommandFactory, Parser};
-use sd8516_driver::{Build, write_output};
+use clap::Parser;
+use sd8516_driver::Build;
 
-use crate::run;
+use crate::messages::say;
 
 /// Start a project: a small game with a picture, a tune, tests and settings for clangd
 #[derive(Parser)]
 #[command(name = "sd8516 new", bin_name = "sd8516 new", no_binary_name = true, after_help = AFTER_HELP)]
-struct Command {
+pub struct Command {
     /// A new folder, or an empty one
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -48,15 +47,7 @@ const GAME: Files = template![
     "tests/first-gem.png",
 ];
 
-pub fn command() -> clap::Command {
-    Command::command()
-}
-
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    run::exit_code(new(arguments).map(|()| 0), 1)
-}
-
-fn new(arguments: Vec<OsString>) -> Result<()> {
+pub fn main(arguments: Vec<OsString>) -> Result<u8> {
     let Command { folder, editor } = Command::try_parse_from(arguments)?;
     let shown = folder.to_string_lossy();
     if editor {
@@ -83,9 +74,9 @@ fn new(arguments: Vec<OsString>) -> Result<()> {
              sd8516 run --watch {quoted}    # play it, and again each time that you save\n  \
              sd8516 test {quoted}\n"
         );
-        write_output("-".as_ref(), advice.as_bytes())?;
+        say(&advice)?;
     }
-    Ok(())
+    Ok(0)
 }
 
 /// A new repository, or a folder that a file manager has looked at, is still empty.

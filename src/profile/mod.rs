@@ -9,16 +9,16 @@ mod trace;
 mod tree;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use inferno::flamegraph;
 use sd8516_diagnostics::printable;
-use sd8516_driver::write_output;
 
-use crate::run::{self, Draft, Front, Guest, Options, Session, quantity, signals, tell};
+use crate::messages::tell;
+use crate::run::{self, Draft, Front, Guest, Options, Session, quantity, require_files, save};
+use crate::signals;
 use recorder::Recorder;
 use report::Report;
 use summary::Summary;
@@ -28,7 +28,7 @@ use trace::Trace;
 #[derive(Parser)]
 #[command(name = "sd8516 profile", bin_name = "sd8516 profile", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
 #[command(mut_args(require_files))]
-struct Command {
+pub struct Command {
     /// Where the report goes
     #[arg(long, value_name = "F", default_value = "-")]
     report: PathBuf,
@@ -60,29 +60,14 @@ Examples:
   sd8516 profile --headless duskwing --frames 600 --json duskwing.json
   sd8516 profile --headless sort.c --trace sort.txt --trace-from 5000 --max-cycles 6000";
 
-/// Unlike `run`, there is no monitor to fall back on.
-fn require_files(argument: clap::Arg) -> clap::Arg {
-    let help =
-        "What `sd8516 run` takes: sources, a folder, a linked program or a bundled one's name";
-    if argument.get_id() == "files" { argument.required(true).help(help) } else { argument }
-}
-
-pub fn command() -> clap::Command {
-    Command::command()
-}
-
-/// `arguments` are those after `profile`.
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    run::exit_code(profile(arguments), run::CANNOT_RUN)
-}
-
-fn profile(mut arguments: Vec<OsString>) -> Result<u8> {
+pub fn main(mut arguments: Vec<OsString>) -> Result<u8> {
     let flags = sd8516_driver::Options::take_flags(&mut arguments)?;
-    let command = Command::try_parse_from(arguments)?;
+    let mut command = Command::try_parse_from(arguments)?;
     let guest = Guest::find(&command.options, flags)?;
     let outputs = [&command.flame, &command.json, &command.trace].into_iter().flatten();
     run::check_outputs(&command.options, &guest.sources, outputs.chain([&command.report]))?;
-    let (mut session, mut front) = start(&command.options, guest)?;
+    let mut front = Front::open_if_possible(&mut command.options, &guest.name, tell)?;
+    let mut session = Session::start(&command.options, guest)?;
     signals::listen()?;
 
     let inspector = run::report::inspector(session.program().as_ref());
@@ -92,37 +77,23 @@ fn profile(mut arguments: Vec<OsString>) -> Result<u8> {
             (draft, Trace::new(&inspector, file, command.trace_from, session.machine.cpu()))
         });
     let ran = record(&mut session, &mut front, &mut recorder, &mut trace);
-    ran.and(session.finish())?;
+    recorder.finish(session.machine.frame_cycles());
+    let finished = session.finish();
     #[cfg_attr(not(feature = "window"), expect(clippy::drop_non_drop, reason = "no window"))]
     drop(front);
     tell(&session.report());
 
     let summary = Summary::new(&recorder);
+    let report = Report { summary: &summary, rows: command.top, sources: &session.guest.sources };
     let results = [
-        trace.map_or(Ok(()), |(draft, _)| draft.commit()),
-        save(command.json.as_deref(), || Ok((serde_json::to_string(&summary)? + "\n").into())),
-        save(command.flame.as_deref(), || flame_graph(&summary, &session.guest.name)),
-        save(Some(&command.report), || {
-            Ok(Report { summary: &summary, rows: command.top, sources: &session.guest.sources }
-                .to_string()
-                .into())
-        }),
+        ran.and_then(|()| trace.map_or(Ok(()), |(draft, _)| draft.commit())),
+        finished,
+        save(&command.json, || Ok((serde_json::to_string(&summary)? + "\n").into())),
+        save(&command.flame, || flame_graph(&summary, &session.guest.name)),
+        save(&Some(command.report), || Ok(report.to_string().into())),
     ];
     results.into_iter().collect::<Result<()>>()?;
     session.status()
-}
-
-/// Where no window can be opened, a profile is still worth having.
-fn start(options: &Options, guest: Guest) -> Result<(Session, Front)> {
-    let session = Session::start(options, guest.clone())?;
-    match Front::open(&session) {
-        Ok(front) => Ok((session, front)),
-        Err(error) if !options.headless => {
-            tell(&printable(&format!("warning: {error:#}\nprofiling without a window\n")));
-            start(&Options { headless: true, ..options.clone() }, guest)
-        }
-        Err(error) => Err(error),
-    }
 }
 
 fn record(
@@ -145,12 +116,7 @@ fn record(
         }
         recorder.end_frame(session.machine.frame_cycles());
     }
-    recorder.frames.end_stretch();
     if session.machine.end().is_some() { session.run_last_frame() } else { Ok(()) }
-}
-
-fn save(path: Option<&Path>, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-    path.map_or(Ok(()), |path| Ok(write_output(path, &contents()?)?))
 }
 
 fn flame_graph(summary: &Summary, name: &str) -> Result<Vec<u8>> {

@@ -98,7 +98,7 @@ impl<'a> Recorder<'a> {
 
     /// Takes up the calls that were under way when a state was saved.
     fn resume_calls(&mut self, machine: &Machine) {
-        let registers = crate::run::report::registers(machine);
+        let registers = sd8516_debugger::registers(machine);
         let frames: Vec<_> = self.inspector.frames(registers, machine.memory().bytes()).collect();
         let mut base = ROOT;
         self.stack.resume_from(frames.iter().filter_map(|frame| frame.base).max().unwrap_or(0));
@@ -174,6 +174,12 @@ impl<'a> Recorder<'a> {
     pub fn end_frame(&mut self, budget: u64) {
         self.settle();
         self.frames.end_frame(budget);
+    }
+
+    /// An error may have cut the last frame short.
+    pub fn finish(&mut self, budget: u64) {
+        self.end_frame(budget);
+        self.frames.end_stretch();
     }
 
     fn settle(&mut self) {

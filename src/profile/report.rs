@@ -4,11 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 
 use indicatif::HumanCount as Count;
-use rustc_hash::FxHashMap;
 use sd8516_diagnostics::printable;
 
 use super::frames::Frame;
 use super::summary::{Place, Summary};
+use crate::quotes::Quotes;
 
 /// How many functions are named for each of the worst frames.
 const CULPRITS: usize = 4;
@@ -18,7 +18,7 @@ pub struct Report<'a> {
     pub summary: &'a Summary<'a>,
     /// The most rows in a table.
     pub rows: usize,
-    /// The files that lines may be quoted from.
+    /// Lines are quoted only from these, which the program has just been built from.
     pub sources: &'a [PathBuf],
 }
 
@@ -89,11 +89,12 @@ impl Report<'_> {
     }
 
     fn lines(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut texts = FxHashMap::default();
+        let mut quotes = Quotes::default();
         let rows = self.summary.lines.iter().take(self.rows).map(|line| {
             let Place { file, line: number } = line.place;
-            let text = texts.entry(file).or_insert_with(|| self.source_text(file));
-            let text = text.get((number as usize).wrapping_sub(1)).cloned().unwrap_or_default();
+            let is_source = self.sources.iter().any(|path| path.as_os_str() == file);
+            let text = is_source.then(|| quotes.line(file, number)).flatten().unwrap_or_default();
+            let text = text.trim().replace('\t', " ").chars().take(QUOTED_COLUMNS).collect();
             let share = percent(line.cycles, self.summary.cycles);
             [
                 Count(line.cycles).to_string(),
@@ -104,15 +105,6 @@ impl Report<'_> {
             ]
         });
         table(f, 2, ["cycles", "", "line", "function", ""], rows)
-    }
-
-    /// The start of each line of a file, if the program has just been built from it.
-    fn source_text(&self, file: &str) -> Vec<String> {
-        let path = self.sources.iter().find(|path| path.as_os_str() == file && path.is_file());
-        let bytes = path.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
-        let start =
-            |line: &str| line.trim().replace('\t', " ").chars().take(QUOTED_COLUMNS).collect();
-        String::from_utf8_lossy(&bytes).lines().map(start).collect()
     }
 
     fn frames(&self, f: &mut fmt::Formatter) -> fmt::Result {

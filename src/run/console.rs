@@ -9,7 +9,9 @@ use std::time::Instant;
 
 use sd8516_machine::{Stdin, Stream};
 
-use super::signals::{self, PATIENCE};
+use crate::messages::tell;
+use crate::output;
+use crate::signals::{self, PATIENCE};
 
 const BUFFER_SIZE: usize = 1 << 16;
 /// The most host memory for captured output that nobody has taken.
@@ -77,7 +79,7 @@ impl Console {
         match &mut self.captured {
             _ if text.is_empty() => {}
             Some(captured) => captured.push((Stream::Error, text.into())),
-            None => super::tell(text),
+            None => tell(text),
         }
     }
 
@@ -109,7 +111,7 @@ impl Console {
     pub fn flush(&mut self) {
         let sent = match (&mut self.captured, self.stream) {
             _ if self.unwritten.is_empty() => return,
-            (None, stream) => super::output::write(stream, &self.unwritten),
+            (None, stream) => output::write(stream, &self.unwritten),
             (Some(_), _) if self.captured_size > MOST_CAPTURED => {
                 Err(io::ErrorKind::QuotaExceeded.into())
             }

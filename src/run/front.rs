@@ -3,15 +3,34 @@
 use anyhow::Result;
 use sd8516_machine::{Observer, Pause};
 
-use super::Session;
 use super::window::Window;
+use super::{Options, Session};
+
+/// Why this computer, or this build, cannot show a window.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}. To run without a display, use --headless")]
+pub struct NoWindow(pub String);
 
 pub struct Front(Option<Window>);
 
 impl Front {
     /// Only the main thread may open a window.
-    pub fn open(session: &Session) -> Result<Self> {
-        Ok(Self((!session.options.headless).then(|| Window::open(session)).transpose()?))
+    pub fn open(options: &Options, name: &str) -> Result<Self> {
+        Ok(Self((!options.headless).then(|| Window::open(options, name)).transpose()?))
+    }
+
+    /// Where there can be no window, this warns and makes `options` headless. Other mistakes are still errors.
+    pub fn open_if_possible(
+        options: &mut Options,
+        name: &str,
+        warn: impl Fn(&str),
+    ) -> Result<Self> {
+        Self::open(options, name).or_else(|error| {
+            let NoWindow(cause) = error.downcast()?;
+            warn(&format!("warning: {cause}; going on as with --headless\n"));
+            options.headless = true;
+            Ok(Self(None))
+        })
     }
 
     /// False once the player has closed the window.

@@ -10,12 +10,10 @@ mod front;
 pub mod input;
 mod journal;
 mod options;
-mod output;
 mod outside;
-pub mod program;
+mod program;
 pub mod report;
 mod session;
-pub mod signals;
 pub mod state_file;
 mod timeline;
 mod watch;
@@ -23,17 +21,17 @@ mod watch;
 mod window;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
-pub use capture::{Draft, check_outputs, write_png};
+use crate::signals;
+pub use capture::{Draft, check_outputs, encode_png, save};
 pub use console::{Feed, Streams};
 pub use front::Front;
 pub use input::Event;
 pub use input::script::Script;
-pub use options::{Hardware, Options, quantity};
+pub use options::{Hardware, Options, quantity, require_files};
 pub use program::Guest;
 pub use session::{PIPE_CLOSED, Session};
 use watch::{Edition, Watcher};
@@ -46,7 +44,7 @@ pub const CANNOT_RUN: u8 = 125;
 /// Build a program if need be, load it and run it
 #[derive(Parser)]
 #[command(name = "sd8516 run", bin_name = "sd8516 run", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
-struct Command {
+pub struct Command {
     #[command(flatten)]
     options: Options,
     /// Build and start the program again whenever a source, header or asset is saved
@@ -68,48 +66,7 @@ Examples:
   sd8516 run --headless hello.c -- one two
   sd8516 run --headless game.c --input keys.txt --frames 600 --screenshot end.png";
 
-pub fn command() -> clap::Command {
-    Command::command()
-}
-
-/// A message that is laid out already, with its own "error:" and line breaks.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Rendered(pub String);
-
-/// `arguments` are those after `run`.
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    exit_code(run(arguments), CANNOT_RUN)
-}
-
-/// A command's status, or `failure` once its error has been told. A request for help is no failure.
-pub fn exit_code(result: Result<u8>, failure: u8) -> ExitCode {
-    ExitCode::from(result.unwrap_or_else(|error| match error.downcast_ref::<clap::Error>() {
-        Some(usage) if usage.print().is_ok() && !usage.use_stderr() => 0,
-        Some(_) => failure,
-        None => {
-            tell(&render(&error));
-            failure
-        }
-    }))
-}
-
-/// As lines for the user.
-pub fn render(error: &anyhow::Error) -> String {
-    let rendered = error.is::<Rendered>() || error.is::<sd8516_driver::Error>();
-    if rendered {
-        error.to_string()
-    } else {
-        sd8516_diagnostics::printable(&format!("error: {error:#}\n"))
-    }
-}
-
-/// Writes to stderr, which may be closed.
-pub fn tell(message: &str) {
-    _ = output::write(sd8516_machine::Stream::Error, message.as_bytes());
-}
-
-fn run(mut arguments: Vec<OsString>) -> Result<u8> {
+pub fn main(mut arguments: Vec<OsString>) -> Result<u8> {
     let flags = sd8516_driver::Options::take_flags(&mut arguments)?;
     let Command { options, watch } = Command::try_parse_from(arguments)?;
     if watch {
@@ -156,7 +113,8 @@ fn play(
     let ran = match window {
         _ if session.options.headless => session.run_headless(),
         Some(window) => window.play(session, watcher),
-        None => Window::open(session).and_then(|new| window.insert(new).play(session, watcher)),
+        None => Window::open(&session.options, &session.guest.name)
+            .and_then(|new| window.insert(new).play(session, watcher)),
     };
     ran.and(session.finish())
 }

@@ -3,14 +3,15 @@
 use anyhow::{Result, bail};
 use sd8516_machine::Pause;
 
-use super::Session;
+use super::front::NoWindow;
 use super::watch::Watcher;
+use super::{Options, Session};
 
 pub enum Window {}
 
 impl Window {
-    pub fn open(_: &Session) -> Result<Self> {
-        bail!("this sd8516 was built without a window: use --headless")
+    pub fn open(_: &Options, _: &str) -> Result<Self> {
+        bail!(NoWindow("this sd8516 was built without a window".into()))
     }
 
     pub fn is_open(&self) -> bool {

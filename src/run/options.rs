@@ -24,10 +24,10 @@ pub struct Options {
     #[arg(long)]
     pub headless: bool,
     /// Stop after N frames, with status 0
-    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text,  1..=u64::MAX))]
+    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 1..=u64::MAX))]
     pub frames: Option<u64>,
     /// Stop after N cycles, with status 124
-    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text,  0..=u64::MAX))]
+    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 0..=u64::MAX))]
     pub max_cycles: Option<u64>,
     #[command(flatten)]
     pub hardware: Hardware,
@@ -85,7 +85,7 @@ pub struct Hardware {
 
 impl Hardware {
     /// What was not given is as in `saved`, or else the default.
-    pub fn config(&self, saved: Option<Config>) -> Config {
+    pub(crate) fn config(&self, saved: Option<Config>) -> Config {
         let Config { clock, ram, .. } = saved.unwrap_or_default();
         Config {
             clock: self.clock.unwrap_or(clock),
@@ -96,9 +96,17 @@ impl Hardware {
 }
 
 impl Options {
-    pub fn config(&self) -> Config {
-        self.hardware.config(None)
+    /// The files that a run writes, apart from its state.
+    pub(crate) fn recordings(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.screenshot, &self.stats, &self.wav, &self.gif, &self.record].into_iter().flatten()
     }
+}
+
+/// For the commands that, unlike `run`, have no monitor to fall back on.
+pub fn require_files(argument: clap::Arg) -> clap::Arg {
+    let help =
+        "C, assembly, objects, a linked program, a project folder or a bundled program's name";
+    if argument.get_id() == "files" { argument.required(true).help(help) } else { argument }
 }
 
 impl Default for Options {

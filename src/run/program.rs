@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use sd8516_driver::Build;
 use sd8516_object::Program;
 
-use super::{Options, tell};
+use super::Options;
+use crate::messages::tell;
 
 #[derive(Clone)]
 pub struct Guest {
@@ -28,63 +29,67 @@ pub struct Built {
 
 impl Guest {
     /// Tells the user of any warnings and errors.
-    pub fn find(options: &Options, flags: sd8516_driver::Options) -> Result<Self> {
+    pub(crate) fn find(options: &Options, flags: sd8516_driver::Options) -> Result<Self> {
         let built = Self::build(options, flags);
         tell(&built.messages);
         built.guest
     }
 
-    pub fn build(options: &Options, flags: sd8516_driver::Options) -> Built {
-        let (mut traces, checks) = (Default::default(), flags.checks());
-        let guest = Self::make(options, flags, &mut traces);
+    pub(crate) fn build(options: &Options, flags: sd8516_driver::Options) -> Built {
+        let checks = flags.checks();
+        let mut built = match &options.files[..] {
+            [] => Built::ready(Ok(Self::built_in("monitor", None))),
+            [name] if !name.exists() && name.extension().is_none() && name != "-" => {
+                Built::ready(Self::bundled(&name.to_string_lossy()))
+            }
+            [first, ..] => Self::compile(first, options, flags),
+        };
         let is_unchecked = |guest: &Self| !guest.program.as_ref().is_some_and(Program::is_checked);
-        if checks && guest.as_ref().is_ok_and(is_unchecked) {
-            traces.0 +=
+        if checks && built.guest.as_ref().is_ok_and(is_unchecked) {
+            built.messages +=
                 "warning: --check has no effect here: it works on C, while that is compiled\n";
         }
-        Built { guest, messages: traces.0, sources: traces.1 }
+        built
     }
 
-    fn make(
-        options: &Options,
-        mut flags: sd8516_driver::Options,
-        traces: &mut (String, Vec<PathBuf>),
-    ) -> Result<Self> {
-        let built_in = |name: &str, program| Self {
-            program,
-            name: name.into(),
-            disk_name: name.into(),
-            sources: Vec::new(),
-        };
-        let Some(first) = options.files.first() else { return Ok(built_in("monitor", None)) };
-        if options.files.len() == 1
-            && !first.exists()
-            && first.extension().is_none()
-            && first != Path::new("-")
-        {
-            let name = first.to_string_lossy();
-            let Some(program) = bundled(&name) else {
-                bail!(
-                    "{name} is not a file, a folder or a bundled program ({})",
-                    bundled_names().join(", ")
-                );
-            };
-            return Ok(built_in(&name.to_lowercase(), Some(program)));
-        }
+    fn built_in(name: &str, program: Option<Program>) -> Self {
+        Self { program, name: name.into(), disk_name: name.into(), sources: Vec::new() }
+    }
 
-        flags.ram = Some(options.config().ram);
+    fn bundled(name: &str) -> Result<Self> {
+        let program = bundled(name).with_context(|| {
+            format!(
+                "{name} is not a file, a folder or a bundled program ({})",
+                bundled_names().join(", ")
+            )
+        })?;
+        Ok(Self::built_in(&name.to_lowercase(), Some(program)))
+    }
+
+    fn compile(first: &Path, options: &Options, mut flags: sd8516_driver::Options) -> Built {
+        flags.ram = Some(options.hardware.config(None).ram);
         let mut build = Build::new(&flags, crate::RUNTIME);
-        let program = build.program(&options.files);
-        *traces = (build.take_messages(), build.dependencies().to_vec());
-        let program = program?;
-        let sources = [build.dependencies(), flags.response_files()].concat();
+        let guest = build.program(&options.files).map(|program| {
+            // Two programs may both be main.c, so the disk's name has the whole path in it.
+            let path = first.canonicalize().unwrap_or_else(|_| first.into());
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let checksum = crc32fast::hash(path.as_os_str().as_encoded_bytes());
+            let sources = [build.dependencies(), flags.response_files()].concat();
+            Self {
+                program: Some(program),
+                disk_name: format!("{name}-{checksum:08x}"),
+                name,
+                sources,
+            }
+        });
+        let (messages, sources) = (build.take_messages(), build.dependencies().to_vec());
+        Built { guest: guest.map_err(Into::into), messages, sources }
+    }
+}
 
-        // Two programs may both be main.c, so the disk's name has the whole path in it.
-        let path = first.canonicalize().unwrap_or_else(|_| first.clone());
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let disk_name =
-            format!("{name}-{:08x}", crc32fast::hash(path.as_os_str().as_encoded_bytes()));
-        Ok(Self { program: Some(program), name, disk_name, sources })
+impl Built {
+    fn ready(guest: Result<Guest>) -> Self {
+        Self { guest, messages: String::new(), sources: Vec::new() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use sd8516_debugger::registers;
 use sd8516_inspect::{Inspector, Registers};
 use sd8516_isa::{Op, Operand, Width, Word, decode};
 use sd8516_machine::{End, Fault, Machine};
@@ -126,10 +127,4 @@ fn has_overrun_kernal(machine: &Machine) -> bool {
 /// What is known of `program` and of the KERNAL.
 pub fn inspector(program: Option<&Program>) -> Inspector {
     Inspector::new(program.into_iter().chain([&sd8516_roms::kernal_program()]))
-}
-
-/// The registers that unwinding starts from.
-pub fn registers(machine: &Machine) -> Registers {
-    let cpu = machine.cpu();
-    Registers::new(cpu.ip, cpu.sp(), |word| cpu.get(word) as u16)
 }

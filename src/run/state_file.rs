@@ -22,12 +22,12 @@ const VERSION: u32 = 1;
 const LARGEST: usize = 48 << 20;
 
 pub struct SavedState {
-    pub owner: Owner,
-    pub machine: Snapshot,
-    pub progress: Progress,
-    pub launched: Option<String>,
+    pub(crate) owner: Owner,
+    pub(crate) machine: Snapshot,
+    pub(crate) progress: Progress,
+    pub(crate) launched: Option<String>,
     /// The input since power-on.
-    pub events: Vec<(u64, Event)>,
+    pub(crate) events: Vec<(u64, Event)>,
 }
 
 /// The program that a state belongs to.
@@ -50,7 +50,7 @@ struct Contents<'a> {
 }
 
 impl Owner {
-    pub fn of(guest: &Guest) -> Self {
+    pub(crate) fn of(guest: &Guest) -> Self {
         let mut checksum = crc32fast::Hasher::new();
         if let Some(program) = &guest.program {
             checksum.update(&program.entry.to_le_bytes());
@@ -63,7 +63,7 @@ impl Owner {
         Self { name: guest.name.clone(), checksum: checksum.finalize() }
     }
 
-    pub fn must_be(&self, running: &Owner) -> Result<()> {
+    pub(crate) fn must_be(&self, running: &Owner) -> Result<()> {
         match &self.name {
             _ if self.checksum == running.checksum => Ok(()),
             name if *name == running.name => {
@@ -77,14 +77,14 @@ impl Owner {
 }
 
 impl SavedState {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         File::open(path)?.take(LARGEST as u64 + 1).read_to_end(&mut bytes)?;
         Self::from_bytes(&bytes)
     }
 
     /// Whether `guest`, which has not been loaded yet, is the program that was saved.
-    pub fn is_of(&self, guest: &Guest) -> bool {
+    pub(crate) fn is_of(&self, guest: &Guest) -> bool {
         let (mut guest, ram) = (guest.clone(), self.machine.config().ram);
         guest.program.as_mut().is_none_or(|program| program.fit_ram(ram).is_ok())
             && self.owner.checksum == Owner::of(&guest).checksum

@@ -12,7 +12,9 @@ use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::program::Built;
-use super::{Guest, Options, render, signals, tell};
+use super::{Guest, Options};
+use crate::messages::{render, tell};
+use crate::signals;
 
 /// An editor saves in several steps. It is taken to have finished after this long without one.
 const QUIET: Duration = Duration::from_millis(10);

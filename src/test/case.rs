@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 
+use crate::messages::headline;
 use crate::run::{Hardware, quantity};
 
 pub const INPUT_EXTENSION: &str = "input";
@@ -23,24 +24,24 @@ pub struct Case {
 #[command(no_binary_name = true, args_override_self = true, disable_help_flag = true)]
 pub struct Settings {
     #[arg(long, value_parser = |text: &str| quantity(text, 1..=u64::MAX))]
-    pub frames: Option<u64>,
+    pub(super) frames: Option<u64>,
     #[arg(long, value_parser = |text: &str| quantity(text, 0..=u64::MAX))]
-    pub max_cycles: Option<u64>,
+    pub(super) max_cycles: Option<u64>,
     #[arg(long = "picture", value_parser = |text: &str| quantity(text, 1..=u64::MAX))]
-    pub pictures: Vec<u64>,
+    pub(super) pictures: Vec<u64>,
     #[arg(long)]
-    pub no_picture: bool,
+    pub(super) no_picture: bool,
     #[arg(long, value_parser = frame_range)]
-    pub full_speed: Vec<RangeInclusive<u64>>,
+    pub(super) full_speed: Vec<RangeInclusive<u64>>,
     #[arg(long, default_value_t = 0)]
-    pub status: u8,
+    pub(super) status: u8,
     #[command(flatten)]
-    pub hardware: Hardware,
+    pub(super) hardware: Hardware,
     #[arg(last = true)]
-    pub arguments: Vec<OsString>,
+    pub(super) arguments: Vec<OsString>,
     /// All that the comments say, with the compiler's flags.
     #[arg(skip)]
-    pub words: Vec<OsString>,
+    pub(super) words: Vec<OsString>,
 }
 
 fn frame_range(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -84,40 +85,37 @@ impl Case {
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let mut words = Vec::new();
-        let mut settings = Settings::of(&words)?;
         let own_input = self.input.iter().filter(|_| !self.is_play());
-        for path in [&self.path].into_iter().filter(|path| !path.is_dir()).chain(own_input) {
-            for (line, text) in directives(path)? {
-                let place = || format!("{}:{line}", path.display());
-                let more =
-                    shlex::split(&text).context("a quotation is not closed").with_context(place)?;
-                words.extend(more.into_iter().map(OsString::from));
-                settings = Settings::of(&words).with_context(place)?;
-            }
-        }
-        Ok(settings)
+        let mut paths = [&self.path].into_iter().filter(|path| !path.is_dir()).chain(own_input);
+        paths.try_fold(Settings::of(Vec::new())?, |settings, path| {
+            settings.changed_by(&path.to_string_lossy(), crate::read_input(path)?)
+        })
     }
 }
 
 impl Settings {
-    fn of(words: &[OsString]) -> Result<Self> {
-        let first_line = |error: &dyn ToString| {
-            let text = error.to_string();
-            anyhow!("{}", text.lines().next().unwrap_or_default().trim_start_matches("error: "))
-        };
-        let mut own = words.to_vec();
-        sd8516_driver::Options::take_flags(&mut own).map_err(|error| first_line(&error))?;
-        let settings = Self::try_parse_from(own).map_err(|error| first_line(&error))?;
-        Ok(Self { words: words.to_vec(), ..settings })
+    pub fn of(words: Vec<OsString>) -> Result<Self> {
+        let mut own = words.clone();
+        sd8516_driver::Options::take_flags(&mut own).map_err(headline)?;
+        Ok(Self { words, ..Self::try_parse_from(own).map_err(headline)? })
+    }
+
+    /// Adds the options in a file's comments, a line at a time so that a mistake has a place.
+    pub fn changed_by(mut self, name: &str, bytes: Vec<u8>) -> Result<Self> {
+        for (line, text) in directives(bytes)? {
+            let place = || format!("{name}:{line}");
+            let more =
+                shlex::split(&text).context("a quotation is not closed").with_context(place)?;
+            self.words.extend(more.into_iter().map(OsString::from));
+            self = Self::of(self.words).with_context(place)?;
+        }
+        Ok(self)
     }
 }
 
 /// The options in comments that start with `test:`, each with its line's number.
-fn directives(path: &Path) -> Result<Vec<(usize, String)>> {
+fn directives(bytes: Vec<u8>) -> Result<Vec<(usize, String)>> {
     const MOST: usize = 100;
-    let bytes = sd8516_diagnostics::read_source(path)
-        .with_context(|| format!("cannot read {}", path.display()))?;
     let bytes = sd8516_diagnostics::without_utf16(bytes.into());
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     let directive = |(number, line): (usize, &str)| {
@@ -127,6 +125,6 @@ fn directives(path: &Path) -> Result<Vec<(usize, String)>> {
         options.starts_with('-').then(|| (number, options.to_owned()))
     };
     let found: Vec<_> = (1..).zip(text.split(['\n', '\r'])).filter_map(directive).collect();
-    anyhow::ensure!(found.len() <= MOST, "a test has at most {MOST} lines of options");
+    ensure!(found.len() <= MOST, "a test has at most {MOST} lines of options");
     Ok(found)
 }

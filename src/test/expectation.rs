@@ -13,7 +13,7 @@ use sd8516_video::{Mode, Picture};
 use super::case::Case;
 use super::trial::Outcome;
 use super::{counted, shown};
-use crate::run::write_png;
+use crate::run::encode_png;
 
 /// Beside the tests. It holds the evidence of those that failed.
 pub const FAILURES_FOLDER: &str = "failures";
@@ -24,6 +24,26 @@ const HIGHLIGHT: u32 = 0xFF_00FF;
 pub enum Seen {
     Picture(Picture),
     Output(Vec<u8>),
+}
+
+impl Seen {
+    /// How the `expected` file differs, in words and perhaps as a picture.
+    pub fn difference(&self, expected: &[u8]) -> Option<(String, Option<Picture>)> {
+        match self {
+            Seen::Output(output) if expected == output => None,
+            Seen::Output(output) => {
+                Some((output_difference(&without_utf16(expected.to_vec().into()), output)?, None))
+            }
+            Seen::Picture(picture) => match decode(expected) {
+                Err(error) => Some((format!("cannot be read: {error}"), None)),
+                Ok(old) if old == *picture => None,
+                Ok(old) => {
+                    let (description, marked) = picture_difference(&old, picture);
+                    Some((description, Some(marked)))
+                }
+            },
+        }
+    }
 }
 
 pub struct Expectation {
@@ -50,30 +70,16 @@ impl Expectation {
     pub fn check(&self, accept: bool, sources: &[PathBuf], outcome: &mut Outcome) -> Result<()> {
         self.remove_evidence();
         let expected = Self::read(&self.path)?;
-        let mut evidence = Vec::new();
-        let problem = match (&expected, &self.seen) {
-            (None, _) => Some("is missing".to_owned()),
-            (Some(expected), Seen::Output(output)) if expected == output => None,
-            (Some(expected), Seen::Output(output)) => {
-                output_difference(&without_utf16(expected.clone().into()), output)
-            }
-            (Some(expected), Seen::Picture(picture)) => match decode(expected) {
-                Err(error) => Some(format!("cannot be read: {error}")),
-                Ok(old) if old == *picture => None,
-                Ok(old) => {
-                    let (description, marked) = picture_difference(&old, picture);
-                    evidence =
-                        vec![("expected", expected.clone()), ("difference", encode(&marked)?)];
-                    Some(description)
-                }
-            },
+        let difference = match &expected {
+            Some(expected) => self.seen.difference(expected),
+            None => Some(("is missing".into(), None)),
         };
-        let Some(problem) = problem else { return Ok(()) };
+        let Some((problem, marked)) = difference else { return Ok(()) };
         let actual = match &self.seen {
-            Seen::Picture(picture) => encode(picture)?,
+            Seen::Picture(picture) => encode_png(picture)?,
             Seen::Output(output) => output.clone(),
         };
-        if let Some(what) = expected.and_then(|old| self.other_use(&old, sources)) {
+        if let Some(what) = expected.as_ref().and_then(|old| self.other_use(old, sources)) {
             bail!(
                 "{} cannot be an expectation, since it is {what}; move it or rename the test",
                 shown(&self.path)
@@ -87,7 +93,11 @@ impl Expectation {
         writeln!(outcome.problems, "{} {problem}", shown(&self.path))?;
         let folder = self.path.with_file_name(FAILURES_FOLDER);
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        for (kind, bytes) in [("actual", actual)].into_iter().chain(evidence) {
+        let mut evidence = vec![("actual", actual)];
+        if let Some((expected, marked)) = expected.zip(marked) {
+            evidence.extend([("expected", expected), ("difference", encode_png(&marked)?)]);
+        }
+        for (kind, bytes) in evidence {
             write_output(&self.evidence(kind), &bytes)?;
             writeln!(outcome.problems, "  {kind}: {}", shown(&self.evidence(kind)))?;
         }
@@ -170,12 +180,6 @@ fn picture_difference(expected: &Picture, actual: &Picture) -> (String, Picture)
         }
     };
     (description, Picture { width, height, pixels })
-}
-
-fn encode(picture: &Picture) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    write_png(&mut bytes, picture)?;
-    Ok(bytes)
 }
 
 /// In any colour type, since a PNG optimiser may have been at it.

@@ -8,22 +8,24 @@ mod trial;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::sync::{Mutex, mpsc};
 
 use anyhow::{Result, ensure};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
-use sd8516_driver::write_output;
 
-use crate::run::{self, Hardware, quantity, signals};
+use crate::messages::{say, tell};
+use crate::run::{Hardware, quantity};
+use crate::signals;
 use case::Case;
+pub use case::Settings;
+pub use expectation::Seen;
 use trial::{Outcome, Runner};
 
 /// Run self-checking programs, and recorded input with expected pictures and output
 #[derive(Parser)]
 #[command(name = "sd8516 test", bin_name = "sd8516 test", no_binary_name = true, args_override_self = true, after_help = AFTER_HELP)]
-struct Command {
+pub struct Command {
     /// Projects, folders of tests, programs or .input files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -53,15 +55,7 @@ Examples:
   sd8516 run mygame --record mygame/tests/level1.input
   sd8516 test mygame/tests/level1.input --accept";
 
-pub fn command() -> clap::Command {
-    Command::command()
-}
-
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    run::exit_code(test(arguments), 1)
-}
-
-fn test(given: Vec<OsString>) -> Result<u8> {
+pub fn main(given: Vec<OsString>) -> Result<u8> {
     let mut arguments = given.clone();
     sd8516_driver::Options::take_flags(&mut arguments)?;
     let command = Command::try_parse_from(arguments)?;
@@ -88,7 +82,7 @@ fn test(given: Vec<OsString>) -> Result<u8> {
     outcomes.retain(|(_, outcome)| !outcome.problems.is_empty());
     outcomes.sort_by_key(|(case, _)| &case.path);
     for (case, outcome) in &outcomes {
-        run::tell(&format!("\n---- {} ----\n{}", case.name(), outcome.problems));
+        tell(&format!("\n---- {} ----\n{}", case.name(), outcome.problems));
     }
     let failed = outcomes.len();
     say(&format!("\n{} passed, {failed} failed\n", cases.len() - failed))?;
@@ -118,7 +112,7 @@ fn run_all<'a>(
         let announce = |(case, outcome): (&'a Case, Outcome)| {
             let verdict = if outcome.problems.is_empty() { "ok  " } else { "FAIL" };
             progress.suspend(|| {
-                run::tell(&outcome.warnings);
+                tell(&outcome.warnings);
                 say(&format!("{verdict} {}{}\n", case.name(), outcome.summary))
             })?;
             progress.inc(1);
@@ -128,10 +122,6 @@ fn run_all<'a>(
     });
     progress.finish_and_clear();
     outcomes
-}
-
-fn say(text: &str) -> Result<()> {
-    Ok(write_output("-".as_ref(), text.as_bytes())?)
 }
 
 /// `path` on one line.

@@ -12,9 +12,9 @@ use sd8516_video::Picture;
 use super::case::{Case, Settings};
 use super::expectation::{Expectation, Seen, is_program};
 use super::{Command, counted, harmless};
-use crate::run::{
-    self, Feed, Guest, Hardware, Options, Rendered, Script, Session, Streams, signals,
-};
+use crate::messages::{Rendered, render};
+use crate::run::{Feed, Guest, Hardware, Options, Script, Session, Streams};
+use crate::signals;
 
 const USUAL_CYCLE_LIMIT: u64 = 2_000_000_000;
 /// How long a game is left to run after its last input.
@@ -58,7 +58,7 @@ impl<'a> Runner<'a> {
     pub fn run(&self, case: &Case) -> Outcome {
         let mut outcome = Outcome::default();
         if let Err(error) = self.try_run(case, &mut outcome) {
-            outcome.problems += &run::render(&error);
+            outcome.problems += &render(&error);
         }
         outcome
     }
@@ -155,7 +155,7 @@ impl<'a> Runner<'a> {
         let guest = shared.get_or_init(|| {
             let built = Guest::build(options, flags);
             *warnings = built.messages;
-            built.guest.map_err(|error| run::render(&error))
+            built.guest.map_err(|error| render(&error))
         });
         Ok(guest.clone().map_err(Rendered)?)
     }

@@ -13,13 +13,16 @@ type SetExitHandler = unsafe extern "C" fn(Pointer, extern "C" fn(Pointer, Point
 
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
-/// Whether Xlib has met an error since [`survive_errors`].
+/// Whether Xlib has met an error since the last [`survive_errors`].
 pub fn has_failed() -> bool {
     HAS_FAILED.load(Ordering::Relaxed)
 }
 
-/// Does nothing unless `window` is Xlib's. To outlive the display takes Xlib 1.7.
+/// Does nothing unless `window` is Xlib's.
+///
+/// Xlib ends the process if the handler of a lost display returns, unless the display has an exit handler, which came with 1.7.
 pub fn survive_errors(window: &impl HasDisplayHandle) {
+    HAS_FAILED.store(false, Ordering::Relaxed);
     let Ok(handle) = window.display_handle() else { return };
     let RawDisplayHandle::Xlib(xlib) = handle.as_raw() else { return };
     let Some(display) = xlib.display else { return };

@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::debug::PROGRAMS;
+use crate::run::sound;
 use crate::{Folder, SD8516};
 
 struct Editor {
@@ -16,6 +17,8 @@ struct Editor {
     events: VecDeque<Value>,
     /// The text of the output events that have been passed over.
     output: String,
+    /// What the adapter must end with.
+    status: Option<i32>,
 }
 
 impl Editor {
@@ -33,6 +36,7 @@ impl Editor {
             replies,
             events: VecDeque::new(),
             output: String::new(),
+            status: Some(0),
         };
         assert_eq!(
             editor.ask("initialize", json!({"adapterID": "sd8516"}))["supportsStepBack"],
@@ -145,7 +149,7 @@ impl Editor {
 impl Drop for Editor {
     fn drop(&mut self) {
         self.adapter.stdin.take();
-        assert!(self.adapter.wait().unwrap().success() || std::thread::panicking());
+        assert!(self.adapter.wait().unwrap().code() == self.status || std::thread::panicking());
     }
 }
 
@@ -249,4 +253,33 @@ fn a_failed_launch_says_why() {
     assert!(editor.event("output")["output"].as_str().unwrap().contains("bad.c:1"));
     assert!(editor.request("launch", json!({}))["message"].as_str().unwrap().contains("program"));
     assert_eq!(editor.request("next", json!({}))["success"], false);
+}
+
+/// Editors end an adapter by a signal, perhaps as soon as it has answered `disconnect`.
+#[test]
+fn the_recordings_are_finished_however_the_editor_leaves() {
+    for (signal, status) in
+        [("TERM", Some(143)), ("HUP", Some(129)), ("INT", Some(130)), ("", None)]
+    {
+        let mut editor = Editor::start();
+        let (cwd, flags) = (editor.folder.0.path().to_owned(), ["--record=r", "--wav=a.wav"]);
+        editor.ask(
+            "launch",
+            json!({"program": "beam.c", "flags": flags, "cwd": cwd, "headless": true}),
+        );
+        editor.ask("evaluate", json!({"expression": "-exec next-frame 2", "context": "repl"}));
+        let command = json!({"expression": "-exec screenshot -", "context": "repl"});
+        assert_eq!(editor.request("evaluate", command)["success"], false);
+        if status.is_some() {
+            editor.ask("continue", json!({"threadId": 1}));
+            editor.folder.output(&format!("kill -{signal} {}", editor.adapter.id()));
+            editor.status = status;
+            // Waiting would close its input first, which ends it too.
+            std::io::copy(&mut editor.replies, &mut std::io::sink()).unwrap();
+        } else {
+            editor.ask("disconnect", json!({}));
+        }
+        assert_eq!(editor.folder.read("r"), b"sd8516 input 1\n");
+        assert!(sound(&editor.folder, "a.wav").len() >= 1600);
+    }
 }

@@ -189,3 +189,23 @@ fn never_writes_over_an_input_or_another_output() {
     }
     assert_eq!(folder.read("a.sda"), COUNTED.as_bytes());
 }
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "window"))]
+fn a_mistake_in_the_controls_is_an_error_and_no_lack_of_a_display() {
+    let folder = Folder::with(&[("a.sda", COUNTED), ("keys", "sd8516 controls 1\npad.q z")]);
+    for command in ["profile", "debug --batch"] {
+        let outcome = folder.shell(&format!("DISPLAY= sd8516 {command} a.sda --controls keys"));
+        assert_eq!(outcome.status, Some(125));
+        assert!(outcome.messages.starts_with("keys:2:1: error"), "{}", outcome.messages);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_output_that_fails_does_not_cost_the_others() {
+    let folder = Folder::with(&[("a.sda", COUNTED)]);
+    let outcome = folder.shell("sd8516 profile --headless a.sda --wav /dev/full --json p.json");
+    assert!(outcome.status == Some(125) && outcome.output.starts_with("Total: "));
+    assert_eq!(function(&json(&folder, "p.json"), "work", "calls"), 10);
+}

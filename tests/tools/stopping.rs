@@ -5,6 +5,15 @@ use crate::run::{sound, stats};
 
 const IDLE: &str = "POKE BYTE [$01E840], #10\nagain: YIELD\nJMP again";
 
+fn can_drive_windows(folder: &Folder) -> bool {
+    let can =
+        cfg!(feature = "window") && folder.shell("which xvfb-run; which xdotool").status == Some(0);
+    if !can {
+        eprintln!("skipped: it needs a window, xvfb-run and xdotool");
+    }
+    can
+}
+
 #[test]
 fn a_hang_up_finishes_the_outputs_unless_it_is_ignored() {
     let folder = Folder::with(&[("a.sda", IDLE)]);
@@ -29,9 +38,8 @@ fn a_window_that_is_destroyed_or_loses_its_display_finishes_the_outputs() {
     let script = "mkfifo out; sd8516 run a.sda --wav $1.wav --stats $1.json > out &
         read line < out; xdotool $1 $(xdotool search --sync --name SD-8516); wait $!; echo $?; rm out";
     let folder = Folder::with(&[("a.sda", IDLE), ("script", script)]);
-    if !cfg!(feature = "window") || folder.shell("which xvfb-run; which xdotool").status != Some(0)
-    {
-        return eprintln!("skipped: it needs a window, xvfb-run and xdotool");
+    if !can_drive_windows(&folder) {
+        return;
     }
     let outcome = folder.shell(
         "timeout 60 xvfb-run -a -s -noreset sh -c 'sh script windowclose; sh script windowkill'",
@@ -43,6 +51,18 @@ fn a_window_that_is_destroyed_or_loses_its_display_finishes_the_outputs() {
         let [longest, whole] =
             ["longest_frame_seconds", "host_seconds"].map(|name| stats[name].as_f64().unwrap());
         assert!(0.0 < longest && longest < whole);
+    }
+}
+
+#[test]
+fn the_debugger_opens_another_window_after_one_is_destroyed() {
+    let script = "mkfifo out; sd8516 debug --batch -ex run -ex 'next-frame 3' a.sda > out &
+        exec 3< out; read line <&3; xdotool windowclose $(xdotool search --sync --name SD-8516); cat <&3";
+    let folder = Folder::with(&[("a.sda", IDLE), ("script", script)]);
+    if can_drive_windows(&folder) {
+        let output = folder.shell("timeout 60 xvfb-run -a -s -noreset sh script").output;
+        let closings = output.matches("its window was closed").count();
+        assert!(closings == 1 && output.contains("the beam is on"), "{output}");
     }
 }
 

@@ -48,6 +48,16 @@ struct Wanted {
     log_message: Option<String>,
 }
 
+/// For a hit count such as `5`, `>= 5` or `> 4`.
+fn hits_to_ignore(text: &str) -> Result<u64> {
+    let count: u64 = match text.trim_start_matches([' ', '>', '=']).trim() {
+        "" => return Ok(0),
+        count => count.parse().context("a hit count is the number of the first hit that stops")?,
+    };
+    let is_exclusive = text.contains('>') && !text.contains('=');
+    Ok(count.saturating_sub(u64::from(!is_exclusive)))
+}
+
 impl Adapter {
     pub(super) fn set_line_breakpoints(&mut self, mut request: SetRequest) -> Result<Value> {
         let inspector = &self.console.debugger.symbols().inspector;
@@ -56,18 +66,10 @@ impl Adapter {
         let known = paths.find(|path| same_file(path, &request.source.path));
         let key = request.source.path.clone();
         request.source.path = known.unwrap_or(request.source.path);
-        Ok(self.replace(key, &request))
+        Ok(self.replace_breakpoints(key, &request))
     }
 
-    pub(super) fn set_other_breakpoints(
-        &mut self,
-        kind: &str,
-        request: SetRequest,
-    ) -> Result<Value> {
-        Ok(self.replace(kind.into(), &request))
-    }
-
-    fn replace(&mut self, key: PathBuf, request: &SetRequest) -> Value {
+    pub(super) fn replace_breakpoints(&mut self, key: PathBuf, request: &SetRequest) -> Value {
         self.breakpoints
             .ids
             .remove(&key)
@@ -86,20 +88,7 @@ impl Adapter {
 
     fn place(&mut self, wanted: &Wanted, source: &Source) -> Result<u32> {
         ensure!(!self.settings.no_debug, "the program runs without debugging");
-        let first_hit = match wanted
-            .hit_condition
-            .as_deref()
-            .map(|text| text.trim_start_matches([' ', '>', '=']).trim())
-        {
-            None | Some("") => 1,
-            Some(count) => count
-                .parse::<u64>()
-                .context("a hit count is the number of the first hit that stops")?,
-        };
-        let is_exclusive = wanted
-            .hit_condition
-            .as_deref()
-            .is_some_and(|text| text.contains('>') && !text.contains('='));
+        let ignored = hits_to_ignore(wanted.hit_condition.as_deref().unwrap_or_default())?;
         let (debugger, condition) =
             (&mut self.console.debugger, wanted.condition.as_deref().unwrap_or_default());
         let breakpoint = if let Some(id) = &wanted.data_id {
@@ -125,7 +114,7 @@ impl Adapter {
             breakpoint.message = message;
             breakpoint
         };
-        breakpoint.ignored = first_hit.saturating_sub(u64::from(!is_exclusive));
+        breakpoint.ignored = ignored;
         Ok(breakpoint.id)
     }
 

@@ -1,32 +1,23 @@
-//! The editor at the other end: its requests, and the events that it is sent.
+//! The editor at the other end: what it is sent, and what it has said of itself.
 
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
 
 use anyhow::Result;
 use sd8516_machine::Stream;
 use serde_json::Value;
 
-use super::wire::{Request, Sender, read_request};
-use crate::debug::IDLE_TIME;
+use super::wire::{Request, Sender};
 use crate::debug::target::User;
 use crate::run::{Feed, Streams};
-
-pub enum Incoming {
-    Request(Request),
-    Nothing,
-    Closed,
-}
+use crate::signals;
 
 pub struct Editor {
-    requests: Receiver<Result<Option<Request>>>,
-    /// How many of them have not been taken.
-    waiting: Arc<AtomicUsize>,
+    /// How many requests have been read and not yet taken.
+    pub waiting: Arc<AtomicUsize>,
     sender: Sender,
     /// A response comes before the events that its request causes.
     held_events: RefCell<Vec<(&'static str, Value)>>,
@@ -40,23 +31,10 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn listen() -> Self {
-        let (waiting, (sender, requests)) = (Arc::<AtomicUsize>::default(), mpsc::channel());
-        let counter = waiting.clone();
-        std::thread::spawn(move || {
-            loop {
-                let request = read_request(&mut io::stdin().lock());
-                let is_last = !matches!(request, Ok(Some(_)));
-                counter.fetch_add(1, Ordering::Relaxed);
-                if sender.send(request).is_err() || is_last {
-                    break;
-                }
-            }
-        });
+    pub fn new(sender: Sender) -> Self {
         Self {
-            requests,
-            waiting,
-            sender: Sender::default(),
+            waiting: Arc::default(),
+            sender,
             held_events: RefCell::default(),
             failure: RefCell::default(),
             unfinished: RefCell::default(),
@@ -69,20 +47,12 @@ impl Editor {
         self.line_shift.set((arguments["linesStartAt1"] == false).into());
     }
 
-    /// Sends any held events first. With `may_wait`, waits a moment for a request.
-    pub fn next(&self, may_wait: bool) -> Result<Incoming> {
-        self.held_events
-            .take()
-            .into_iter()
-            .try_for_each(|(event, body)| self.sender.event(event, body))?;
-        self.failure.take().map_or(Ok(()), Err)?;
-        let Ok(request) =
-            self.requests.recv_timeout(if may_wait { IDLE_TIME } else { Duration::ZERO })
-        else {
-            return Ok(Incoming::Nothing);
-        };
-        self.waiting.fetch_sub(1, Ordering::Relaxed);
-        Ok(request?.map_or(Incoming::Closed, Incoming::Request))
+    /// Sends any held events, and gives any failure to send.
+    pub fn flush(&self) -> Result<()> {
+        for (event, body) in self.held_events.take() {
+            self.sender.event(event, body)?;
+        }
+        Ok(self.failure.take().map_or(Ok(()), Err)?)
     }
 
     pub fn respond(&self, request: &Request, outcome: Result<Value>) -> Result<()> {
@@ -130,6 +100,8 @@ impl User for Editor {
     }
 
     fn is_interrupting(&self) -> bool {
-        self.waiting.load(Ordering::Relaxed) > 0 || self.failure.borrow().is_some()
+        self.waiting.load(Ordering::Relaxed) > 0
+            || self.failure.borrow().is_some()
+            || signals::status().is_some()
     }
 }

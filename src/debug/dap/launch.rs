@@ -4,15 +4,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use sd8516_debugger::{Console, Debugger};
+use sd8516_debugger::Target;
 use serde::Deserialize;
 
-use super::{Adapter, Editor};
+use super::Editor;
 use crate::debug::take_flags;
 use crate::debug::target::{Debuggee, User};
-use crate::run::{self, Options};
+use crate::messages::{headline, render};
+use crate::run::Options;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "\"program\" is a path, or a list of them")]
@@ -46,50 +47,43 @@ struct Flags {
     options: Options,
 }
 
-impl Adapter {
-    pub(super) fn launch(settings: Settings, editor: Rc<Editor>) -> Result<Self> {
-        if let Some(folder) = &settings.cwd {
+impl Settings {
+    /// Builds the program and powers on.
+    pub fn launch(&self, editor: &Rc<Editor>) -> Result<Box<dyn Target>> {
+        if let Some(folder) = &self.cwd {
             std::env::set_current_dir(folder)
                 .with_context(|| format!("cannot enter {}", folder.display()))?;
         }
         // An editor shows a failed request in a box, which suits only the first line of a compiler's messages.
         let plain = |error: anyhow::Error| {
-            let text = run::render(&error);
+            let text = render(&error);
             editor.warn(&text);
-            anyhow!("{}", text.lines().next().unwrap_or_default().trim_start_matches("error: "))
+            headline(text)
         };
-        let mut words: Vec<OsString> = settings.flags.iter().map(Into::into).collect();
+        let mut words: Vec<OsString> = self.flags.iter().map(Into::into).collect();
         let flags = take_flags(&mut words).map_err(plain)?;
+        let options = self.options(words)?;
+        editor.stdin.replace(self.stdin.clone());
+        Ok(Box::new(Debuggee::start(options, flags, editor.clone()).map_err(plain)?))
+    }
+
+    /// `words` are the flags that the compiler has left.
+    fn options(&self, words: Vec<OsString>) -> Result<Options> {
         let mut options = Flags::try_parse_from(words)?.options;
-        match &settings.program {
+        match &self.program {
             Files::One(file) => options.files.insert(0, file.clone()),
             Files::Several(files) => _ = options.files.splice(0..0, files.iter().cloned()),
         }
-        options.arguments.extend(settings.args.iter().map(Into::into));
-        options.headless |= settings.headless;
-        let outputs = [
-            &options.screenshot,
-            &options.wav,
-            &options.gif,
-            &options.stats,
-            &options.record,
-            &options.save_state,
-        ];
-        let paths = outputs.into_iter().chain([&options.input]).flatten().chain(&options.files);
-        anyhow::ensure!(
-            paths.into_iter().all(|path| path != "-"),
+        options.arguments.extend(self.args.iter().map(Into::into));
+        options.headless |= self.headless;
+        ensure!(
+            options
+                .recordings()
+                .chain(&options.save_state)
+                .chain(&options.files)
+                .all(|path| path != "-"),
             "'-' names no file here: the editor has stdin and stdout"
         );
-        editor.stdin.replace(settings.stdin.clone());
-        let debuggee = Debuggee::start(&options, flags, editor.clone()).map_err(plain)?;
-        Ok(Self {
-            console: Console::new(Debugger::new(Box::new(debuggee))),
-            editor,
-            settings,
-            breakpoints: Default::default(),
-            handles: Default::default(),
-            running: None,
-            fault: None,
-        })
+        Ok(options)
     }
 }

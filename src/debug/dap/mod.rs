@@ -11,18 +11,25 @@ mod variables;
 mod wire;
 
 use std::ffi::OsString;
+use std::io;
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use clap::{CommandFactory, Parser};
-use sd8516_debugger::{Console, Debugger};
-use sd8516_driver::Error;
+use clap::Parser;
+use sd8516_debugger::{Console, Debugger, Target};
+use sd8516_machine::Stream;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::target::Debuggee;
-use editor::{Editor, Incoming};
-use wire::Request;
+use super::IDLE_TIME;
+use super::target::{Debuggee, User};
+use crate::messages::render;
+use crate::{output, signals};
+use editor::Editor;
+pub use wire::{Request, read_request};
 
 /// The machine has one.
 const THREAD: u32 = 1;
@@ -30,20 +37,27 @@ const THREAD: u32 = 1;
 /// Serve the debugger to an editor, by the Debug Adapter Protocol on stdin and stdout
 #[derive(Parser)]
 #[command(name = "sd8516 dap", bin_name = "sd8516 dap", no_binary_name = true, after_help = AFTER_HELP)]
-struct Command {}
+pub struct Command {}
 
 const AFTER_HELP: &str = r#"The editor starts this command, and names the program in its launch request. For example:
   {"type": "sd8516", "request": "launch", "program": "mygame"}
   {"type": "sd8516", "request": "launch", "program": ["a.c", "b.sda"], "args": ["one"],
    "flags": ["-O2", "--clock=8M"], "cwd": "/work", "headless": true, "stdin": "5\n", "stopOnEntry": true}"#;
 
-pub fn command() -> clap::Command {
-    Command::command()
+pub fn main(arguments: Vec<OsString>) -> Result<u8> {
+    Command::try_parse_from(arguments)?;
+    signals::listen()?;
+    let mut server = Server::new(|bytes| output::write(Stream::Output, bytes), None);
+    let served = server.serve_stdin();
+    served.and(server.finish())?;
+    Ok(signals::status().unwrap_or(0))
 }
 
-pub fn main(arguments: Vec<OsString>) -> Result<(), Error> {
-    let Some(Command {}) = crate::parse(arguments)? else { return Ok(()) };
-    serve().map_err(|error| Error::new(format!("{error:#}")))
+/// One conversation with an editor.
+pub struct Server {
+    editor: Rc<Editor>,
+    stand_in: Option<Box<dyn Target>>,
+    adapter: Option<Adapter>,
 }
 
 /// A program that has been launched.
@@ -59,52 +73,97 @@ struct Adapter {
     fault: Option<String>,
 }
 
-fn serve() -> Result<()> {
-    let editor = Rc::new(Editor::listen());
-    let mut adapter = None;
-    let served = converse(&editor, &mut adapter);
-    let finished = adapter.as_mut().map_or(Ok(()), |adapter| adapter.debuggee().finish());
-    served.and(finished)
-}
+impl Server {
+    /// A `stand_in` is debugged in place of whatever the editor launches.
+    pub fn new(write: fn(&[u8]) -> io::Result<()>, stand_in: Option<Box<dyn Target>>) -> Self {
+        Self { editor: Rc::new(Editor::new(wire::Sender::new(write))), stand_in, adapter: None }
+    }
 
-fn converse(editor: &Rc<Editor>, adapter: &mut Option<Adapter>) -> Result<()> {
-    loop {
-        let is_running = adapter.as_ref().is_some_and(|adapter| adapter.running.is_some());
-        match (editor.next(!is_running)?, adapter.as_mut()) {
-            (Incoming::Closed, _) => return Ok(()),
-            (Incoming::Nothing, Some(adapter)) => adapter.carry_on()?,
-            (Incoming::Nothing, None) => {}
-            (Incoming::Request(request), _) => {
-                editor.respond(&request, answer(&request, editor, adapter))?;
-                if request.command == "disconnect" {
-                    return Ok(());
+    /// Goes on until the editor leaves or a signal comes.
+    fn serve_stdin(&mut self) -> Result<()> {
+        let ((sender, requests), waiting) = (mpsc::channel(), self.editor.waiting.clone());
+        std::thread::spawn(move || {
+            loop {
+                let request = read_request(&mut io::stdin().lock());
+                let is_last = !matches!(request, Ok(Some(_)));
+                waiting.fetch_add(1, Ordering::Relaxed);
+                if sender.send(request).is_err() || is_last {
+                    break;
                 }
             }
+        });
+        while signals::status().is_none() {
+            let is_running = self.adapter.as_ref().is_some_and(|it| it.running.is_some());
+            let Ok(request) =
+                requests.recv_timeout(if is_running { Duration::ZERO } else { IDLE_TIME })
+            else {
+                self.carry_on()?;
+                continue;
+            };
+            self.editor.waiting.fetch_sub(1, Ordering::Relaxed);
+            let Some(request) = request? else { break };
+            self.respond(&request)?;
+            if request.command == "disconnect" {
+                break;
+            }
         }
+        Ok(())
     }
-}
 
-fn answer(request: &Request, editor: &Rc<Editor>, adapter: &mut Option<Adapter>) -> Result<Value> {
-    match (request.command.as_str(), adapter.as_mut()) {
-        ("initialize", _) => {
-            editor.initialize(&request.arguments);
-            Ok(capabilities())
+    pub fn respond(&mut self, request: &Request) -> Result<()> {
+        let outcome = self.answer(request);
+        self.editor.respond(request, outcome)?;
+        self.editor.flush()
+    }
+
+    /// Runs the program until there is a request, or else looks after its window.
+    pub fn carry_on(&mut self) -> Result<()> {
+        self.adapter.as_mut().map_or(Ok(()), Adapter::carry_on)?;
+        self.editor.flush()
+    }
+
+    /// Ends the run, and writes its files.
+    fn finish(&mut self) -> Result<()> {
+        self.adapter.take().as_mut().and_then(Adapter::debuggee).map_or(Ok(()), Debuggee::finish)
+    }
+
+    fn answer(&mut self, request: &Request) -> Result<Value> {
+        match (request.command.as_str(), &mut self.adapter) {
+            ("initialize", _) => {
+                self.editor.initialize(&request.arguments);
+                return Ok(capabilities());
+            }
+            ("launch", None) => self.launch(arguments(request)?)?,
+            ("terminate", adapter) => {
+                adapter.iter_mut().for_each(|adapter| adapter.running = None);
+                self.editor.event_after_response("terminated", json!({}));
+            }
+            // An editor may kill the process as soon as it has the response.
+            ("disconnect", _) => {
+                self.finish().inspect_err(|error| self.editor.warn(&render(error)))?
+            }
+            ("setExceptionBreakpoints", _) => {}
+            ("threads", _) => return Ok(json!({"threads": [{"id": THREAD, "name": "SD-8516"}]})),
+            (_, Some(adapter)) => return adapter.answer(request),
+            (command, None) => bail!("'{command}' needs a launched program"),
         }
-        ("launch", None) => {
-            *adapter = Some(Adapter::launch(arguments(request)?, editor.clone())?);
-            // Only now can breakpoints be placed.
-            editor.event_after_response("initialized", json!({}));
-            Ok(json!({}))
-        }
-        ("terminate", _) => {
-            adapter.iter_mut().for_each(|adapter| adapter.running = None);
-            editor.event_after_response("terminated", json!({}));
-            Ok(json!({}))
-        }
-        ("disconnect" | "setExceptionBreakpoints", _) => Ok(json!({})),
-        ("threads", _) => Ok(json!({"threads": [{"id": THREAD, "name": "SD-8516"}]})),
-        (_, Some(adapter)) => adapter.answer(request),
-        (command, None) => bail!("'{command}' needs a launched program"),
+        Ok(json!({}))
+    }
+
+    fn launch(&mut self, settings: launch::Settings) -> Result<()> {
+        let target = self.stand_in.take().map_or_else(|| settings.launch(&self.editor), Ok)?;
+        self.adapter = Some(Adapter {
+            console: Console::new(Debugger::new(target)),
+            editor: self.editor.clone(),
+            settings,
+            breakpoints: Default::default(),
+            handles: Default::default(),
+            running: None,
+            fault: None,
+        });
+        // Only now can breakpoints be placed.
+        self.editor.event_after_response("initialized", json!({}));
+        Ok(())
     }
 }
 
@@ -144,8 +203,9 @@ impl Adapter {
         &mut self.console.debugger
     }
 
-    fn debuggee(&mut self) -> &mut Debuggee {
-        self.debugger().target().expect("it was launched with one")
+    /// `None` for a stand-in, which has no window and no files.
+    fn debuggee(&mut self) -> Option<&mut Debuggee> {
+        self.debugger().target()
     }
 
     fn answer(&mut self, request: &Request) -> Result<Value> {
@@ -159,7 +219,7 @@ impl Adapter {
             "exceptionInfo" => self.exception_info(),
             "setBreakpoints" => self.set_line_breakpoints(arguments(request)?),
             "setFunctionBreakpoints" | "setInstructionBreakpoints" | "setDataBreakpoints" => {
-                self.set_other_breakpoints(&request.command, arguments(request)?)
+                Ok(self.replace_breakpoints(request.command.clone().into(), &arguments(request)?))
             }
             "dataBreakpointInfo" => self.data_breakpoint_info(arguments(request)?),
             "stackTrace" => self.stack_trace(arguments(request)?),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::wire::Request;
 use super::{Adapter, THREAD};
-use crate::debug::target::User;
+use crate::debug::target::{Debuggee, User};
 
 impl Adapter {
     fn begin(
@@ -71,17 +71,20 @@ impl Adapter {
         Ok(json!({"exceptionId": "fault", "description": cause, "breakMode": "always"}))
     }
 
-    /// Runs until there is a request, or else looks after the window.
+    fn has_closed_window(&mut self) -> bool {
+        self.debuggee().is_some_and(|debuggee| debuggee.has_closed_window())
+    }
+
     pub(super) fn carry_on(&mut self) -> Result<()> {
-        let had_window = !self.debuggee().has_closed_window();
+        let had_window = !self.has_closed_window();
         match self.running.map(|_| self.debugger().proceed()) {
-            None => self.debuggee().idle()?,
+            None => self.debuggee().map_or(Ok(()), Debuggee::idle)?,
             Some(Ok(None)) => {}
-            Some(Ok(Some(_))) if self.debuggee().has_closed_window() => self.running = None,
+            Some(Ok(Some(_))) if self.has_closed_window() => self.running = None,
             Some(Ok(Some(stop))) => self.report(stop),
             Some(Err(error)) => self.report(Stop::Limit(error.0)),
         }
-        if had_window && self.debuggee().has_closed_window() {
+        if had_window && self.has_closed_window() {
             self.editor.event_after_response("terminated", json!({}));
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The Debug Adapter Protocol's framing: a `Content-Length` header, then JSON.
 
 use std::cell::Cell;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -12,8 +12,8 @@ const LONGEST_MESSAGE: u64 = 1 << 25;
 
 #[derive(Debug, Deserialize)]
 pub struct Request {
-    pub seq: i64,
-    pub command: String,
+    seq: i64,
+    pub(super) command: String,
     #[serde(default)]
     pub arguments: Value,
 }
@@ -39,16 +39,20 @@ pub fn read_request(input: &mut impl BufRead) -> Result<Option<Request>> {
     ensure!(length <= LONGEST_MESSAGE, "a message is at most {LONGEST_MESSAGE} bytes");
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body)?;
-    serde_json::from_slice(&body).context("a message is not a request")
+    serde_json::from_slice(&body).map(Some).context("a message is not a request")
 }
 
 /// Numbers and writes what goes to the editor.
-#[derive(Default)]
 pub struct Sender {
+    write: fn(&[u8]) -> io::Result<()>,
     sent: Cell<i64>,
 }
 
 impl Sender {
+    pub fn new(write: fn(&[u8]) -> io::Result<()>) -> Self {
+        Self { write, sent: Cell::new(0) }
+    }
+
     pub fn event(&self, event: &str, body: Value) -> io::Result<()> {
         self.send(json!({"type": "event", "event": event, "body": body}))
     }
@@ -81,8 +85,6 @@ impl Sender {
         self.sent.update(|sent| sent + 1);
         message["seq"] = self.sent.get().into();
         let text = message.to_string();
-        let mut stdout = io::stdout().lock();
-        write!(stdout, "Content-Length: {}\r\n\r\n{text}", text.len())?;
-        stdout.flush()
+        (self.write)(format!("Content-Length: {}\r\n\r\n{text}", text.len()).as_bytes())
     }
 }

@@ -68,6 +68,6 @@ fn writable_place(target: &Path) -> io::Result<PathBuf> {
     Ok(folder.join(name))
 }
 
-fn cannot_write(target: &Path) -> String {
+pub fn cannot_write(target: &Path) -> String {
     format!("cannot write {}", target.display())
 }

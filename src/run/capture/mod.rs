@@ -4,24 +4,22 @@ mod animation;
 mod draft;
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use sd8516_audio::OUTPUT_RATE;
-use sd8516_driver::same_file;
+use sd8516_driver::{same_file, write_output};
 use sd8516_video::Picture;
 
 use super::Options;
-use super::input::{Event, script};
-use super::state_file::SavedState;
 use animation::Animation;
 pub use draft::Draft;
 
 /// A WAV file counts its bytes in 32 bits.
 const MOST_SAMPLES: u32 = OUTPUT_RATE * 12 * 3600;
 
-/// A file, and what is writing it.
+/// A file that grows with the run, and what is writing it.
 struct Capture<W> {
     draft: Draft,
     writer: W,
@@ -51,19 +49,12 @@ fn complete<W>(capture: Option<Capture<W>>, finish: impl FnOnce(W) -> Result<()>
 
 #[derive(Default)]
 pub struct Captures {
-    screenshot: Option<Capture<File>>,
-    stats: Option<Capture<File>>,
     wav: Option<Capture<hound::WavWriter<BufWriter<File>>>>,
     gif: Option<Capture<Animation<File>>>,
-    record: Option<Capture<File>>,
-    state: Option<Capture<File>>,
 }
 
 impl Captures {
-    /// A bad path is found now, rather than after the run.
-    pub fn create(options: &Options, sources: &[PathBuf]) -> Result<Self> {
-        check_outputs(options, sources, std::iter::empty())?;
-        let Options { screenshot, stats, wav, gif, record, save_state, .. } = options;
+    pub fn create(options: &Options) -> Result<Self> {
         let sample_format = hound::SampleFormat::Int;
         let format = hound::WavSpec {
             channels: 1,
@@ -72,14 +63,10 @@ impl Captures {
             sample_format,
         };
         Ok(Self {
-            screenshot: Capture::open(screenshot, Ok)?,
-            stats: Capture::open(stats, Ok)?,
-            wav: Capture::open(wav, |file| {
+            wav: Capture::open(&options.wav, |file| {
                 Ok(hound::WavWriter::new(BufWriter::with_capacity(1 << 16, file), format)?)
             })?,
-            gif: Capture::open(gif, Animation::new)?,
-            record: Capture::open(record, Ok)?,
-            state: Capture::open(save_state, Ok)?,
+            gif: Capture::open(&options.gif, Animation::new)?,
         })
     }
 
@@ -93,28 +80,17 @@ impl Captures {
         })
     }
 
-    /// Completes every file, even if one of them fails.
-    pub fn finish(
-        self,
-        picture: &Picture,
-        events: impl Iterator<Item = (u64, Event)>,
-        state: Option<&SavedState>,
-        stats: impl FnOnce() -> serde_json::Value,
-    ) -> Result<()> {
-        let results = [
-            complete(self.record, |mut file| Ok(file.write_all(script::text(events).as_bytes())?)),
-            state.map_or(Ok(()), |state| {
-                complete(self.state, |mut file| Ok(file.write_all(&state.to_bytes()?)?))
-            }),
-            complete(self.stats, |mut file| {
-                Ok(file.write_all(format!("{:#}\n", stats()).as_bytes())?)
-            }),
-            complete(self.screenshot, |file| write_png(file, picture)),
-            complete(self.wav, |wav| Ok(wav.finalize()?)),
-            complete(self.gif, Animation::finish),
-        ];
-        results.into_iter().collect()
+    /// Completes both files, even if one of them fails.
+    pub fn finish(self) -> Result<()> {
+        let wav = complete(self.wav, |wav| Ok(wav.finalize()?));
+        wav.and(complete(self.gif, Animation::finish))
     }
+}
+
+/// Writes an output that is made all at once, if it was asked for.
+pub fn save(path: &Option<PathBuf>, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    Ok(write_output(path, &contents().with_context(|| draft::cannot_write(path))?)?)
 }
 
 /// Refuses any output of `options`, or among `more`, that cannot be written or would replace something that is needed.
@@ -123,21 +99,22 @@ pub fn check_outputs<'a>(
     sources: &[PathBuf],
     more: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<()> {
-    let Options { screenshot, stats, wav, gif, record, save_state, load_state, .. } = options;
+    let Options { save_state, load_state, .. } = options;
     let mut inputs: Vec<_> = sources.iter().chain(&options.input).collect();
     // A run may carry a state on, but nothing else may replace it.
     draft::check_targets(save_state.iter(), &inputs)?;
     let is_carried_on = save_state.iter().zip(load_state).any(|(new, old)| same_file(new, old));
     inputs.extend(load_state);
-    let outputs = [screenshot, stats, wav, gif, record].into_iter().flatten().chain(more);
-    draft::check_targets(outputs.chain(save_state.iter().filter(|_| !is_carried_on)), &inputs)?;
-    Ok(())
+    let outputs = options.recordings().chain(more);
+    draft::check_targets(outputs.chain(save_state.iter().filter(|_| !is_carried_on)), &inputs)
 }
 
-pub fn write_png(file: impl std::io::Write, picture: &Picture) -> Result<()> {
-    let mut encoder = png::Encoder::new(file, picture.width as u32, picture.height as u32);
+pub fn encode_png(picture: &Picture) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, picture.width as u32, picture.height as u32);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&picture.to_rgb())?;
-    Ok(writer.finish()?)
+    writer.finish()?;
+    Ok(file)
 }

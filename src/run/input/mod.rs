@@ -54,7 +54,7 @@ pub static CONTROLS: LazyLock<Vec<(String, Control)>> = LazyLock::new(|| {
 
 impl Event {
     /// One read from a state may name a key or button that the machine lacks.
-    pub fn is_possible(self) -> bool {
+    pub(crate) fn is_possible(self) -> bool {
         static KNOWN: LazyLock<BTreeSet<Control>> =
             LazyLock::new(|| CONTROLS.iter().map(|named| named.1).collect());
         !matches!(self, Event::Press(control) | Event::Release(control) if !KNOWN.contains(&control))

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use sd8516_map::KEY_ENTER;
 
 use super::table::{self, Mistake, Word};
@@ -37,14 +37,12 @@ pub struct Script {
     /// In order.
     pub events: Vec<(u64, Event)>,
     /// Whether any event types a character.
-    pub types: bool,
+    pub(crate) types: bool,
 }
 
 impl Script {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = sd8516_diagnostics::read_source(path)
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        Self::parse(&path.to_string_lossy(), bytes)
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Self::parse(&path.to_string_lossy(), crate::read_input(path)?)
     }
 
     pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Self> {
@@ -63,11 +61,11 @@ impl Script {
     }
 
     /// Whether any event waits for more than `frames` to pass.
-    pub fn goes_on_after(&self, frames: u64) -> bool {
+    pub(crate) fn goes_on_after(&self, frames: u64) -> bool {
         self.events.last().is_some_and(|last| last.0 > frames)
     }
 
-    pub fn due(&self, frames: RangeInclusive<u64>) -> impl Iterator<Item = Event> {
+    pub(crate) fn due(&self, frames: RangeInclusive<u64>) -> impl Iterator<Item = Event> {
         let first = self.events.partition_point(|event| event.0 < *frames.start());
         let due = self.events[first..].iter().take_while(move |event| event.0 <= *frames.end());
         due.map(|event| event.1)

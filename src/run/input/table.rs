@@ -71,7 +71,7 @@ pub fn read(
     let file = sources.file(id);
     read_lines(file.text(), &heading(format), read_line).map_err(|mistake| {
         let diagnostic = Diagnostic::error(file.span(mistake.place), mistake.message);
-        anyhow!(crate::run::Rendered(sources.render(&diagnostic, false)))
+        anyhow!(crate::messages::Rendered(sources.render(&diagnostic, false)))
     })
 }
 

@@ -12,7 +12,7 @@ impl Session {
     /// Passes on something that the player did, when the next frame begins.
     ///
     /// Behind the present only a press or a reset counts, and the future is then forgotten.
-    pub fn send(&mut self, event: Event) {
+    pub(crate) fn send(&mut self, event: Event) {
         if self.is_replaying() && matches!(event, Event::Press(_) | Event::Reset) {
             self.branch();
         }
@@ -22,7 +22,7 @@ impl Session {
     }
 
     /// Whether the machine has been told that `control` is down.
-    pub fn is_held(&self, control: Control) -> bool {
+    pub(crate) fn is_held(&self, control: Control) -> bool {
         match control {
             Control::Key(code) => {
                 self.word(map::KEYS_HELD + u32::from(code / 8)) >> (code % 8) & 1 != 0

@@ -32,7 +32,7 @@ impl Session {
     }
 
     /// The host memory that the history takes now.
-    pub fn history_size(&self) -> usize {
+    pub(crate) fn history_size(&self) -> usize {
         self.history.as_ref().map_or(0, |history| history.timeline.size())
             + self.outside.journal.size()
     }
@@ -44,7 +44,7 @@ impl Session {
     }
 
     /// The last cycle that can be sought.
-    pub fn present(&self) -> u64 {
+    pub(crate) fn present(&self) -> u64 {
         self.history.as_ref().map_or(self.machine.cpu().cycles, |history| history.cycles)
     }
 
@@ -66,7 +66,7 @@ impl Session {
 
     /// Goes back to the end of a frame, as many before the last as there are, and draws it. [`Session::branch`]
     /// or a run follows. False if there is no earlier frame.
-    pub fn rewind(&mut self, frames: u64) -> Result<bool> {
+    pub(crate) fn rewind(&mut self, frames: u64) -> Result<bool> {
         let Some(history) = &self.history else { return Ok(false) };
         let now = history.lifetime.unwrap_or(u64::MAX).min(self.progress.frames);
         let target = now.saturating_sub(frames).max(history.timeline.first().progress.frames + 1);
@@ -78,7 +78,7 @@ impl Session {
     }
 
     /// Forgets the future, so that the machine goes its own way from here.
-    pub fn branch(&mut self) {
+    pub(crate) fn branch(&mut self) {
         let Some(History { mut timeline, mut edits, .. }) = self.history.take() else { return };
         timeline.forget_after(self.progress.frames);
         edits.truncate(self.progress.edits);
@@ -107,7 +107,7 @@ impl Session {
     }
 
     /// Whether the next frame to begin has begun before.
-    pub fn is_replaying(&self) -> bool {
+    pub(crate) fn is_replaying(&self) -> bool {
         let next = self.progress.frames + u64::from(self.progress.in_frame);
         self.history.as_ref().is_some_and(|history| next < history.frames_begun)
     }

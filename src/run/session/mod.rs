@@ -1,6 +1,7 @@
 //! One run: the machine with its input, its host and its recordings. Every command that runs a program drives this.
 
 mod events;
+mod finishing;
 mod history;
 mod saving;
 #[cfg(test)]
@@ -16,7 +17,7 @@ use sd8516_machine::{Config, End, Machine, Observer, Pause, Stream};
 use sd8516_map as map;
 use sd8516_object::Program;
 
-use super::capture::Captures;
+use super::capture::{Captures, check_outputs};
 use super::console::{Feed, Streams};
 use super::input::Event;
 use super::input::script::Script;
@@ -24,7 +25,8 @@ use super::outside::Outside;
 use super::program::{self, Guest};
 use super::state_file::SavedState;
 use super::timeline::Progress;
-use super::{Options, report, signals};
+use super::{Options, report};
+use crate::signals;
 use history::History;
 
 const CYCLE_LIMIT: u8 = 124;
@@ -33,8 +35,8 @@ const FAULT: u8 = 134;
 pub const PIPE_CLOSED: u8 = 141;
 
 pub struct Session {
-    pub options: Options,
-    pub guest: Guest,
+    pub(crate) options: Options,
+    pub(crate) guest: Guest,
     /// Change it only through [`Session::edit`], apart from its breakpoints and watchpoints.
     pub machine: Machine,
     config: Config,
@@ -63,11 +65,11 @@ pub struct Session {
     /// Whether this frame is being drawn.
     drawing: bool,
     /// The sound of the last frame.
-    pub samples: Vec<i16>,
+    pub(crate) samples: Vec<i16>,
     /// For `--save-state`, once the program has stopped for good.
     last_state: Option<SavedState>,
     /// What the front end adds to `--stats`.
-    pub extra_stats: serde_json::Map<String, serde_json::Value>,
+    pub(crate) extra_stats: serde_json::Map<String, serde_json::Value>,
     started: Instant,
     /// In a window, the host's time in the machine: for this frame so far, and for the slowest.
     frame_time: Duration,
@@ -76,7 +78,7 @@ pub struct Session {
 
 impl Session {
     /// With this process's streams. In a window, the console's input is the keyboard.
-    pub fn start(options: &Options, guest: Guest) -> Result<Self> {
+    pub(crate) fn start(options: &Options, guest: Guest) -> Result<Self> {
         let input = if options.headless { Feed::Stdin } else { Feed::Keyboard };
         Self::with_streams(options, guest, Streams { input, capture: false })
     }
@@ -104,10 +106,12 @@ impl Session {
             config.ram = map::ADDRESS_SPACE;
         }
         let machine = power_on(&config, options, &mut guest)?;
+        // A bad path is found now, rather than after the run.
+        check_outputs(options, &guest.sources, std::iter::empty())?;
         let mut session = Self {
             options: options.clone(),
             outside: Outside::new(streams, options.dir.clone(), guest.disk_name.clone()),
-            captures: Captures::create(options, &guest.sources)?,
+            captures: Captures::create(options)?,
             guest,
             machine,
             config,
@@ -140,12 +144,12 @@ impl Session {
     }
 
     /// How the program ended, if it has.
-    pub fn end(&self) -> Option<End> {
+    pub(crate) fn end(&self) -> Option<End> {
         self.outside.console.failure().map(End::OutputFailed).or(self.machine.end())
     }
 
     /// The exit status of `run`.
-    pub fn status(&self) -> Result<u8> {
+    pub(crate) fn status(&self) -> Result<u8> {
         Ok(match self.end() {
             Some(End::Exit(status) | End::Quit(status)) => status,
             Some(End::CycleLimit) => CYCLE_LIMIT,
@@ -157,7 +161,7 @@ impl Session {
     }
 
     /// The program that the monitor has launched, or else the guest's own.
-    pub fn program(&self) -> Option<Program> {
+    pub(crate) fn program(&self) -> Option<Program> {
         let launched = self.outside.launched.as_deref().and_then(program::bundled);
         launched.or_else(|| self.guest.program.clone())
     }
@@ -171,26 +175,26 @@ impl Session {
     }
 
     /// The frames that have ended since the run began.
-    pub fn frames(&self) -> u64 {
+    pub(crate) fn frames(&self) -> u64 {
         self.progress.frames - self.origin.frames
     }
 
     /// The cycles since the run began, whatever resets and states came between.
-    pub fn cycles(&self) -> u64 {
+    pub(crate) fn cycles(&self) -> u64 {
         self.earlier_cycles + self.machine.cpu().cycles.saturating_sub(self.first_cycle)
     }
 
-    pub fn is_between_frames(&self) -> bool {
+    pub(crate) fn is_between_frames(&self) -> bool {
         !self.progress.in_frame
     }
 
     /// Whether the run must stop, wherever the program has got to.
-    pub fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         !self.progress.in_frame && self.is_over_after(self.frames())
     }
 
     /// Lets another thread stop the run as a signal would, even while the guest waits for standard input.
-    pub fn stop_when(&mut self, flag: Arc<AtomicBool>) {
+    pub(crate) fn stop_when(&mut self, flag: Arc<AtomicBool>) {
         self.outside.console.stop = Some(flag);
     }
 
@@ -199,19 +203,19 @@ impl Session {
     }
 
     /// What the guest has written since the last call, if its streams are captured.
-    pub fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
+    pub(crate) fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
         self.outside.console.take_captured()
     }
 
     /// Runs at full speed for as long as the program and the options allow.
-    pub fn run_headless(&mut self) -> Result<()> {
+    pub(crate) fn run_headless(&mut self) -> Result<()> {
         while self.run_frame(false)? {}
         Ok(())
     }
 
     /// Runs the rest of a frame. If the program ends in it, runs one more to show all that it drew,
     /// and gives any [`Session::report`] on its stderr. False once the run or the program is over.
-    pub fn run_frame(&mut self, draw: bool) -> Result<bool> {
+    pub(crate) fn run_frame(&mut self, draw: bool) -> Result<bool> {
         self.draws = draw;
         while self.run(u64::MAX)? != Pause::FrameEnd {
             self.machine.pass_breakpoint();
@@ -224,7 +228,7 @@ impl Session {
     }
 
     /// Runs the beam and the sound for a frame after the program's end, which `--frames` does not count.
-    pub fn run_last_frame(&mut self) -> Result<()> {
+    pub(crate) fn run_last_frame(&mut self) -> Result<()> {
         let draw = self.draws || self.options.screenshot.is_some() || self.options.gif.is_some();
         self.machine.run_frame(&mut self.outside, draw);
         self.collect_frame(true)
@@ -236,7 +240,7 @@ impl Session {
     }
 
     /// As [`Machine::run_observed`].
-    pub fn run_observed(&mut self, until: u64, observer: Observer) -> Result<Pause> {
+    pub(crate) fn run_observed(&mut self, until: u64, observer: Observer) -> Result<Pause> {
         self.run_with(until, Some(observer))
     }
 
@@ -328,35 +332,6 @@ impl Session {
         self.samples.clear();
         self.machine.take_samples(&mut self.samples);
         if is_new { self.captures.add_frame(self.machine.picture(), &self.samples) } else { Ok(()) }
-    }
-
-    /// Completes the output, the disk and the files that were asked for. A run that never began leaves none.
-    pub fn finish(&mut self) -> Result<()> {
-        self.keep_last_state();
-        // Output that is held back belongs to whichever run goes on from the state.
-        if self.last_state.is_none() {
-            self.machine.flush_output(&mut self.outside);
-        }
-        self.outside.console.flush();
-        self.outside.close_files(&self.machine);
-        let captures = std::mem::take(&mut self.captures);
-        if !self.has_run {
-            return Ok(());
-        }
-        let played = self.events[self.origin.events..self.progress.events].iter();
-        let played = played.map(|&(frame, event)| (frame - self.origin.frames, event));
-        // A debugger can end a run before any frame has been drawn.
-        let undrawn = self.options.screenshot.is_some() && self.machine.picture().width == 0;
-        let stand_in = undrawn.then(|| self.machine.picture_now());
-        let picture = stand_in.as_ref().unwrap_or(self.machine.picture());
-        captures.finish(picture, played, self.last_state.as_ref(), || {
-            let mut stats = report::stats(&self.machine, self.started.elapsed());
-            if !self.options.headless {
-                stats["longest_frame_seconds"] = self.longest_frame_time.as_secs_f64().into();
-            }
-            self.extra_stats.iter().for_each(|(name, value)| stats[name] = value.clone());
-            stats
-        })
     }
 }
 

@@ -22,7 +22,7 @@ impl Session {
     ///
     /// So that a recording stays exact, the input that led to the state takes the place of this run's.
     /// If this run began with a state, the recording starts with a reset.
-    pub fn load(&mut self, mut state: SavedState) -> Result<()> {
+    pub(crate) fn load(&mut self, mut state: SavedState) -> Result<()> {
         self.check(&state)?;
         if self.options.load_state.is_some() {
             let start = self.origin.frames + u64::from(self.origin.in_frame);

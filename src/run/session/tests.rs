@@ -216,6 +216,20 @@ fn a_recording_is_exact_across_a_rewind_and_a_load() {
 }
 
 #[test]
+fn a_recording_keeps_the_future_that_a_debugger_has_gone_back_from() {
+    let folder = tempfile::tempdir().unwrap();
+    let recording = folder.path().join("input");
+    let mut session = start("raster", |options| options.record = Some(recording.clone())).session;
+    session.keep_history(1 << 20);
+    session.outcome(3);
+    session.send(Event::Press(FIRE));
+    session.outcome(5);
+    session.seek(FRAME).unwrap();
+    session.finish().unwrap();
+    assert_eq!(std::fs::read_to_string(recording).unwrap(), "sd8516 input 1\n3 press pad.a\n");
+}
+
+#[test]
 fn the_oldest_history_goes_when_the_hosts_answers_outgrow_the_cap() {
     let Trial { mut session, .. } = start(BUSY, |_| {});
     session.keep_history(2000);
@@ -225,13 +239,10 @@ fn the_oldest_history_goes_when_the_hosts_answers_outgrow_the_cap() {
     assert_eq!(session.outcome(80).hash, hash);
 }
 
-/// Changes bytes behind the checksum. `SD8516_FUZZ=N` makes N rounds of it, with a fresh seed.
+/// Changes bytes behind the checksum.
 #[test]
 fn a_crafted_state_is_refused_or_runs_harmlessly() {
-    let asked = std::env::var("SD8516_FUZZ").ok().map(|rounds| rounds.parse().unwrap());
-    let seed = if asked.is_some() { fastrand::u64(..) } else { 3 };
-    println!("seed {seed}");
-    let mut random = Rng::with_seed(seed);
+    let mut random = Rng::with_seed(3);
     let Trial { mut session, folder: _folder } = start(BUSY, |_| {});
     // With no picture, most of the bytes before the memory describe devices.
     session.draws = false;
@@ -240,7 +251,7 @@ fn a_crafted_state_is_refused_or_runs_harmlessly() {
     let (state, contents) = (session.state(), session.machine.snapshot(None).to_bytes());
     let described = contents.len() - session.machine.memory().chunks().count() * 4096;
     let mut accepted = 0;
-    for _ in 0..asked.unwrap_or(800) {
+    for _ in 0..800 {
         let mut crafted = contents.clone();
         for _ in 0..random.usize(1..4) {
             let at = random.usize(..described);
@@ -264,7 +275,7 @@ fn a_crafted_state_is_refused_or_runs_harmlessly() {
     assert!(accepted > 100, "{accepted}");
 
     let contents = state_file::unwrap(&state.to_bytes().unwrap()).unwrap();
-    for _ in 0..asked.unwrap_or(800) / 10 {
+    for _ in 0..80 {
         let mut crafted = contents.clone();
         crafted[random.usize(..64)] = random.u8(..);
         let mut trial = start(BUSY, |_| {});

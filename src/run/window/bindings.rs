@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 
 use anyhow::Result;
 use minifb::Key;
@@ -84,6 +85,10 @@ impl Default for Bindings {
 }
 
 impl Bindings {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Self::default().changed_by(&path.to_string_lossy(), crate::read_input(path)?)
+    }
+
     /// Applies a controls file. A source that it names loses the jobs that it had before.
     pub fn changed_by(mut self, name: &str, bytes: Vec<u8>) -> Result<Self> {
         let buttons = (0..2)
@@ -118,14 +123,14 @@ impl Bindings {
         text
     }
 
-    pub fn targets(&self, source: Source) -> impl Iterator<Item = Target> {
+    pub(crate) fn targets(&self, source: Source) -> impl Iterator<Item = Target> {
         self.0
             .iter()
             .filter(move |(_, sources)| sources.contains(&source))
             .map(|(target, _)| *target)
     }
 
-    pub fn commands(&self, source: Source) -> impl Iterator<Item = Command> {
+    pub(crate) fn commands(&self, source: Source) -> impl Iterator<Item = Command> {
         self.targets(source).filter_map(|target| match target {
             Target::Command(command) => Some(command),
             Target::Control(_) => None,
@@ -133,7 +138,7 @@ impl Bindings {
     }
 
     /// The keys for `target`, for the help.
-    pub fn keys(&self, target: Target) -> String {
+    pub(crate) fn keys(&self, target: Target) -> String {
         let keys = self
             .0
             .get(&target)
@@ -144,7 +149,7 @@ impl Bindings {
     }
 
     /// Makes `source` the one key, or the one gamepad button, for `target`.
-    pub fn bind(&mut self, target: Target, source: Source) {
+    pub(crate) fn bind(&mut self, target: Target, source: Source) {
         self.unbind(source);
         let sources = self.0.entry(target).or_default();
         sources.retain(|old| std::mem::discriminant(old) != std::mem::discriminant(&source));

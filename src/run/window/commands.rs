@@ -1,19 +1,18 @@
 //! What the window's own keys do.
 
-use std::fs::File;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use minifb::Key;
+use sd8516_driver::write_output;
 
 use super::bindings::{Command, Source};
 use super::notices::pad_buttons;
 use super::{State, Window};
 use crate::run::outside::data_folder;
 use crate::run::state_file::SavedState;
-use crate::run::{Event, Session, write_png};
+use crate::run::{Event, Session, encode_png};
 
 impl Window {
     /// For any command that leaves the machine alone.
@@ -86,20 +85,11 @@ impl Window {
 
 /// Under the first name that is free.
 fn save_screenshot(session: &Session) -> Result<String> {
-    let mut number = 1;
-    loop {
-        let name = format!("{}-{number}.png", session.guest.name);
-        match File::create_new(&name) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            file => {
-                write_png(
-                    file.with_context(|| format!("Cannot write {name}"))?,
-                    session.machine.picture(),
-                )?;
-                return Ok(format!("Saved {name}"));
-            }
-        }
-    }
+    let mut names =
+        (1..).map(|number| PathBuf::from(format!("{}-{number}.png", session.guest.name)));
+    let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    write_output(&path, &encode_png(session.machine.picture())?)?;
+    Ok(format!("Saved {}", path.display()))
 }
 
 fn state_path(session: &Session) -> Result<PathBuf> {
@@ -122,5 +112,5 @@ fn load_state(session: &mut Session) -> Result<String> {
 
 fn write_with_folder(path: &Path, bytes: &[u8]) -> Result<()> {
     std::path::absolute(path)?.parent().map(std::fs::create_dir_all).transpose()?;
-    Ok(sd8516_driver::write_output(path, bytes)?)
+    Ok(write_output(path, bytes)?)
 }

@@ -10,18 +10,19 @@ mod pacing;
 mod player;
 mod speaker;
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use minifb::{ScaleMode, WindowOptions};
 use sd8516_audio::OUTPUT_RATE;
 use sd8516_machine::{End, Pause, Picture};
 use sd8516_map::FRAME_RATE;
 
+use super::front::NoWindow;
 use super::watch::Watcher;
-use super::{Event, Session, signals};
+use super::{Event, Options, Session};
+use crate::signals;
 pub use bindings::Bindings;
 use bindings::{Command, Target};
 use canvas::Canvas;
@@ -76,38 +77,23 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn open(session: &Session) -> Result<Self> {
-        let options = &session.options;
-        let controls_file = options
-            .controls
-            .clone()
-            .or_else(|| Some(dirs::config_dir()?.join("sd8516/controls.txt")));
-        let mut bindings = Bindings::default();
-        if let Some(path) = &controls_file {
-            match sd8516_diagnostics::read_source(path) {
-                Ok(bytes) => bindings = bindings.changed_by(&path.to_string_lossy(), bytes)?,
-                Err(error) if error.kind() == ErrorKind::NotFound && options.controls.is_none() => {
-                }
-                Err(error) => {
-                    return Err(error).with_context(|| format!("cannot read {}", path.display()));
-                }
-            }
-        }
-
-        let title = format!(
-            "{} - SD-8516 ({} for help)",
-            session.guest.name,
-            bindings.keys(Target::Command(Command::Help))
-        );
+    pub fn open(options: &Options, name: &str) -> Result<Self> {
+        let usual_file = || Some(dirs::config_dir()?.join("sd8516/controls.txt"));
+        let controls_file = options.controls.clone().or_else(usual_file);
+        let bindings = match &controls_file {
+            Some(path) if options.controls.is_some() || path.exists() => Bindings::read(path)?,
+            _ => Bindings::default(),
+        };
+        let help = bindings.keys(Target::Command(Command::Help));
+        let title = format!("{name} - SD-8516 ({help} for help)");
         let style = WindowOptions {
             resize: true,
             scale_mode: ScaleMode::Center,
             ..WindowOptions::default()
         };
         let [width, height] = UNSCALED_SIZE.map(|length| length * usize::from(options.scale));
-        let mut window = minifb::Window::new(&title, width, height, style).map_err(|error| {
-            anyhow!("cannot open a window ({error:?}). To run without a display, use --headless")
-        })?;
+        let mut window = minifb::Window::new(&title, width, height, style)
+            .map_err(|error| NoWindow(format!("cannot open a window ({error:?})")))?;
         window.set_target_fps(0);
         #[cfg(unix)]
         sd8516_system::xlib::survive_errors(&window);

@@ -35,7 +35,7 @@ fn send(mut stream: impl Write + std::os::fd::AsFd, mut bytes: &[u8]) -> io::Res
     stream.flush()?;
     let stream = stream.as_fd();
     let is_abandoned = &ABANDONED[stream.as_raw_fd() as usize];
-    let is_signalled = || super::signals::status().is_some();
+    let is_signalled = || crate::signals::status().is_some();
     while !bytes.is_empty() && !is_abandoned.load(Ordering::Relaxed) {
         let was_signalled = is_signalled();
         let mut wanted = [PollFd::new(&stream, PollFlags::OUT)];
