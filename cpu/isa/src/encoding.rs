@@ -37,6 +37,7 @@ pub struct TailField {
 pub struct Form {
     pub op: Op,
     patterns: [Pattern; 3],
+    operand_count: u8,
     head_bytes: u8,
     length: u8,
     field_bits: u8,
@@ -50,7 +51,8 @@ impl Form {
         patterns[..op.roles().len()].copy_from_slice(operands);
         let field_bits = operands.iter().map(|pattern| pattern.head_bits()).sum::<u32>() as u8;
         let tail_bytes = operands.iter().map(|pattern| pattern.tail_bytes()).sum::<u32>() as u8;
-        Form { op, patterns, head_bytes, length: head_bytes + tail_bytes, field_bits, opcode: 0 }
+        let (operand_count, length) = (operands.len() as u8, head_bytes + tail_bytes);
+        Form { op, patterns, operand_count, head_bytes, length, field_bits, opcode: 0 }
     }
 
     pub const fn length(&self) -> usize {
@@ -58,7 +60,7 @@ impl Form {
     }
 
     pub(crate) fn patterns(&self) -> &[Pattern] {
-        &self.patterns[..self.op.roles().len()]
+        &self.patterns[..self.operand_count as usize]
     }
 
     pub(crate) const fn opcode_bits(&self) -> u32 {
@@ -112,14 +114,13 @@ impl Form {
     pub fn with_fields(&self, fields: u64, tail: u64) -> Bytes {
         let head_bytes = self.head_bytes as usize;
         let head = self.opcode | (fields & ((1 << self.field_bits) - 1)) << (64 - 8 * head_bytes);
-        let mut bytes = [0; MAX_LENGTH];
-        bytes[..head_bytes].copy_from_slice(&head.to_be_bytes()[..head_bytes]);
-        bytes[head_bytes..self.length()]
-            .copy_from_slice(&tail.to_le_bytes()[..self.length() - head_bytes]);
-        Bytes { bytes, length: self.length }
+        let all = u128::from(head.swap_bytes()) | u128::from(tail) << (8 * head_bytes);
+        let all = (all & ((1 << (8 * self.length)) - 1)).to_le_bytes();
+        Bytes { bytes: std::array::from_fn(|index| all[index]), length: self.length }
     }
 
     /// `head` is the first eight of `bytes`, most significant first.
+    #[inline]
     pub(crate) fn decode(&self, head: u64, bytes: &[u8], at: u32) -> Option<Instruction> {
         let tail = bytes.get(self.head_bytes as usize..self.length())?;
         let mut unpacker = Unpacker { fields: head << self.opcode_bits(), tail, end: self.end(at) };

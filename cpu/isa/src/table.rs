@@ -7,8 +7,12 @@ use std::sync::LazyLock;
 
 use crate::{Form, Instruction, Op};
 
+const INDEX_BITS: u32 = 12;
+
 struct Table {
     by_opcode: Vec<Form>,
+    /// For each value of an opcode's first [`INDEX_BITS`] bits: how many forms come before it.
+    index: Vec<u16>,
     /// Sorted by operation, then length.
     by_op: Vec<Form>,
 }
@@ -22,8 +26,17 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut by_opcode = by_op.clone();
     by_opcode.sort_unstable_by_key(|form| form.opcode);
     by_op.sort_by_key(|form| (form.op, form.length()));
-    Table { by_opcode, by_op }
+    let mut index = Vec::with_capacity((1 << INDEX_BITS) + 1);
+    for (earlier, form) in (0..).zip(&by_opcode) {
+        index.resize(prefix(form.opcode) + 1, earlier);
+    }
+    index.resize((1 << INDEX_BITS) + 1, by_opcode.len() as u16);
+    Table { by_opcode, index, by_op }
 });
+
+const fn prefix(head: u64) -> usize {
+    (head >> (u64::BITS - INDEX_BITS)) as usize
+}
 
 /// A buddy allocator of bit prefixes, which are kept in the top bits of a `u64`.
 struct CodeSpace {
@@ -84,12 +97,12 @@ impl Decoded {
 
 /// Decodes the instruction that starts `bytes` and stands at address `at`. `None` if it is illegal or cut short.
 pub fn decode(bytes: &[u8], at: u32) -> Option<Decoded> {
-    let mut head = [0; 8];
-    let known = bytes.len().min(8);
-    head[..known].copy_from_slice(&bytes[..known]);
-    let head = u64::from_be_bytes(head);
-    let forms = all_forms();
-    let form = forms[..forms.partition_point(|form| form.opcode <= head)].last()?;
+    let padded = || std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0));
+    let head = u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded));
+    let Table { by_opcode, index, .. } = &*TABLE;
+    let (first, end) = (usize::from(index[prefix(head)]), usize::from(index[prefix(head) + 1]));
+    let after = first + by_opcode[first..end].partition_point(|form| form.opcode <= head);
+    let form = by_opcode[..after].last()?;
     if (head ^ form.opcode).leading_zeros() < form.opcode_bits() {
         return None;
     }
