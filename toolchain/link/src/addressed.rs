@@ -36,14 +36,25 @@ impl Linker {
     }
 }
 
-/// Where each direct call or jump ends, in order. Its target is its last bytes.
+/// Where each direct call or jump that has a relocation ends, in order. Its target is its last bytes.
 fn transfer_ends(section: &Section) -> Vec<u32> {
-    let (mut ends, mut offset) = (Vec::new(), 0);
-    let last = section.relocations.iter().map(|relocation| relocation.offset).max();
-    while section.kind == SectionKind::Code && Some(offset) < last {
-        let decoded = section.bytes.get(offset as usize..).and_then(|rest| decode(rest, offset));
-        offset += decoded.as_ref().map_or(1, |decoded| decoded.length() as u32);
-        ends.extend(decoded.and_then(|decoded| decoded.instruction.target()).map(|_| offset));
+    if section.kind != SectionKind::Code {
+        return Vec::new();
+    }
+    let mut fields: Vec<_> =
+        section.relocations.iter().map(|relocation| relocation.offset).collect();
+    fields.sort_unstable();
+    let (mut ends, mut offset, mut lines) = (Vec::new(), 0, section.lines.iter().peekable());
+    for field in fields {
+        // A line starts with an instruction, so what comes before it need not be decoded.
+        while let Some(line) = lines.next_if(|line| line.offset <= field) {
+            offset = offset.max(line.offset);
+        }
+        while offset < field {
+            let decoded = decode(&section.bytes[offset as usize..], offset);
+            offset += decoded.as_ref().map_or(1, |decoded| decoded.length() as u32);
+            ends.extend(decoded.and_then(|decoded| decoded.instruction.target()).map(|_| offset));
+        }
     }
     ends
 }
