@@ -12,11 +12,15 @@ mod write;
 pub use lines::read as read_lines;
 pub use read::read as read_entries;
 
+use std::ops::Range;
+use std::panic::resume_unwind;
+use std::thread;
+
 use gimli::write::{DwarfUnit, EndianVec, Sections};
 use gimli::{DwAte, DwTag, Format, LittleEndian, SectionId};
 use sd8516_debuginfo::{Encoding, Qualifier};
 
-use crate::{Object, Program};
+use crate::{Object, Program, SectionKind};
 
 const ENCODING: gimli::Encoding =
     gimli::Encoding { address_size: 4, format: Format::Dwarf32, version: 4 };
@@ -64,29 +68,37 @@ fn text(name: &str) -> Vec<u8> {
     if name.is_empty() { b"?".to_vec() } else { name.replace('\0', "?").into_bytes() }
 }
 
+/// A program with this much code has its frame rules worked out on a thread of their own.
+const CODE_FOR_A_THREAD: u32 = 8 << 10;
+
+type Written = Sections<EndianVec<LittleEndian>>;
+
 /// The names and contents of the debugging sections. `program` is the one that `object` is the image of.
 pub fn write(
     object: &Object,
     program: Option<&Program>,
 ) -> gimli::write::Result<Vec<(&'static str, Vec<u8>)>> {
-    let Some(first_file) = object.files.first() else { return Ok(Vec::new()) };
-    let mut dwarf = DwarfUnit::new(ENCODING);
-    let (lines, files) = lines::write(object, program.is_some());
-    dwarf.unit.line_program = lines;
-    let code = object.sections.iter().zip(object.debug_bases(program.is_some()));
-    let code =
-        code.filter(|(section, _)| section.kind == crate::SectionKind::Code && section.size > 0);
-    let code: Vec<_> =
-        code.map(|(section, base)| base..base.saturating_add(section.size)).collect();
-    let info = object.debug_info();
-    let main = info.routines.iter().find(|routine| &*routine.name == "main");
-    let name = main.and_then(|main| object.files.get(main.declared.file as usize));
-    write::write(&mut dwarf.unit, &info, name.unwrap_or(first_file), &code, &files);
-    let mut sections = Sections::new(EndianVec::new(LittleEndian));
-    dwarf.write(&mut sections)?;
-    if let Some(program) = program {
-        frames::table(program).write_debug_frame(&mut sections.debug_frame)?;
+    if object.files.is_empty() {
+        return Ok(Vec::new());
     }
+    let placed = object.sections.iter().zip(object.debug_bases(program.is_some()));
+    let code: Vec<_> = placed
+        .filter(|(section, _)| section.kind == SectionKind::Code && section.size > 0)
+        .map(|(section, base)| base..base.saturating_add(section.size))
+        .collect();
+    let is_large = code.iter().any(|code| code.end - code.start >= CODE_FOR_A_THREAD);
+    let mut sections = thread::scope(|scope| -> gimli::write::Result<Written> {
+        let start =
+            |program| thread::Builder::new().spawn_scoped(scope, move || frames::write(program));
+        let apart = program.filter(|_| is_large).and_then(|program| start(program).ok());
+        let mut sections = write_unit(object, program.is_some(), &code)?;
+        if let Some(thread) = apart {
+            sections.debug_frame = thread.join().unwrap_or_else(|cause| resume_unwind(cause))?;
+        } else if let Some(program) = program {
+            sections.debug_frame = frames::write(program)?;
+        }
+        Ok(sections)
+    })?;
     let mut written = Vec::new();
     sections.for_each_mut(|id, contents| {
         if !contents.slice().is_empty() {
@@ -95,4 +107,18 @@ pub fn write(
         Ok::<(), gimli::write::Error>(())
     })?;
     Ok(written)
+}
+
+/// Everything but the frame rules.
+fn write_unit(object: &Object, linked: bool, code: &[Range<u32>]) -> gimli::write::Result<Written> {
+    let mut dwarf = DwarfUnit::new(ENCODING);
+    let (lines, files) = lines::write(object, linked);
+    dwarf.unit.line_program = lines;
+    let info = object.debug_info();
+    let main = info.routines.iter().find(|routine| &*routine.name == "main");
+    let name = main.and_then(|main| object.files.get(main.declared.file as usize));
+    write::write(&mut dwarf.unit, &info, name.unwrap_or(&object.files[0]), code, &files);
+    let mut sections = Sections::new(EndianVec::new(LittleEndian));
+    dwarf.write(&mut sections)?;
+    Ok(sections)
 }

@@ -4,19 +4,17 @@
 //! So compiled code, hand-written assembly and interrupt handlers all unwind alike, and none needs directives.
 
 mod rule;
+mod walk;
 
 pub(crate) use rule::CALLER_SAVED;
 pub use rule::{FrameRule, ReturnAddress};
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-use sd8516_isa::{Flow, Instruction, MAX_LENGTH, Op, Operand, decode};
+use sd8516_isa::MAX_LENGTH;
 
 use crate::{CODE_MARK, DATA_MARK, LineFlags, Program, SectionKind, SymbolKind};
-use rule::RETURN_ADDRESS_BYTES;
-
-const INTERRUPT_FRAME_BYTES: i32 = 8;
+use walk::Entry;
 
 /// What is known at one byte of code. A length of 0 means that no instruction is known to start there.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,16 +35,6 @@ pub struct FrameTable {
     rules: Vec<FrameRule>,
     entries: Vec<u32>,
     exits: Vec<u32>,
-}
-
-/// How much is known of the way that an entry is entered.
-#[derive(Clone, Copy, PartialEq)]
-enum Entry {
-    Called,
-    /// It is called, or else it is a handler.
-    Function,
-    /// A label that nothing plainly leads to. Only the way that it leaves says what was on the stack.
-    Orphan,
 }
 
 impl FrameTable {
@@ -149,28 +137,6 @@ impl FrameTable {
         self.locate(address).map(|(section, offset)| &mut self.sections[section].1[offset])
     }
 
-    /// Follows the code from `start`, and returns whether it was new.
-    fn enter(
-        &mut self,
-        program: &Program,
-        start: u32,
-        entry: Entry,
-        called: &mut Vec<u32>,
-    ) -> bool {
-        if self.cell(start).is_none_or(|cell| cell.length != 0 || cell.is_data) {
-            return false;
-        }
-        let mut walk = Walk { table: self, program, start, entry, seen: Vec::new(), called };
-        if let Err(rule) = walk.run(FrameRule::ENTRY) {
-            for address in std::mem::take(&mut walk.seen) {
-                walk.table.cell_mut(address).into_iter().for_each(|cell| cell.length = 0);
-            }
-            walk.entry = Entry::Called;
-            _ = walk.run(rule);
-        }
-        true
-    }
-
     /// Where the instruction that holds `address` starts.
     pub fn instruction_start(&self, address: u32) -> Option<u32> {
         (address.saturating_sub(MAX_LENGTH as u32)..=address).rev().find(|&start| {
@@ -199,141 +165,5 @@ impl FrameTable {
         cells.filter(|(_, cell)| cell.length != 0).map(|(address, cell)| {
             (address..address + u32::from(cell.length), &self.rules[cell.rule as usize])
         })
-    }
-}
-
-/// One pass over all that an entry leads to, short of its callees.
-struct Walk<'a> {
-    table: &'a mut FrameTable,
-    program: &'a Program,
-    start: u32,
-    entry: Entry,
-    seen: Vec<u32>,
-    called: &'a mut Vec<u32>,
-}
-
-impl Walk<'_> {
-    /// Fails with the right first rule, if the code shows that `first` was not.
-    fn run(&mut self, first: FrameRule) -> Result<(), FrameRule> {
-        let own_rules = self.table.rules.len() as u32;
-        // Assembly does not say which calls never return, so what follows a call waits, and yields to any jump there.
-        let (mut pending, mut after_calls) = (vec![(self.start, first)], Vec::new());
-        let mut tables = FxHashSet::default();
-        loop {
-            let follows_call = pending.is_empty();
-            let Some((address, mut rule)) = pending.pop().or_else(|| after_calls.pop()) else {
-                return Ok(());
-            };
-            let Some(cell) = self.table.cell(address) else {
-                continue;
-            };
-            if cell.starts_function && address != self.start
-                || follows_call && cell.follows_dead_end
-            {
-                continue;
-            }
-            if cell.length != 0 {
-                let known = self.table.rules[cell.rule as usize];
-                if cell.rule < own_rules && !follows_call {
-                    self.confirm(&rule, known.depth, known.is_handler)?;
-                }
-                let is_misfit =
-                    known.depth.zip(rule.depth).is_some_and(|(known, new)| known != new);
-                rule = known.meet(&rule);
-                if rule == known || is_misfit && (follows_call || cell.rule < own_rules) {
-                    continue;
-                }
-            }
-            // Bytes that are no instruction get a rule too, for the fault that they cause.
-            let decoded = self
-                .program
-                .bytes_at(address)
-                .filter(|_| !cell.is_data)
-                .and_then(|bytes| decode(bytes, address));
-            let halt = || (Instruction::new(Op::Halt, &[]), 1);
-            let (instruction, length) =
-                decoded.map_or_else(halt, |decoded| (decoded.instruction, decoded.length()));
-            if self.table.rules.len() as u32 == own_rules || self.table.rules.last() != Some(&rule)
-            {
-                self.table.rules.push(rule);
-            }
-            let index = self.table.rules.len() as u32 - 1;
-            self.table
-                .cell_mut(address)
-                .into_iter()
-                .for_each(|cell| (cell.rule, cell.length) = (index, length as u8));
-            self.seen.extend((cell.length == 0).then_some(address));
-
-            let next = address + length as u32;
-            let target = instruction.target();
-            rule.step(&instruction);
-            match (instruction.op, instruction.op.flow()) {
-                (Op::Rti, _) => self.confirm(&rule, Some(INTERRUPT_FRAME_BYTES), true)?,
-                (Op::Ret, _) => self.confirm(&rule, Some(RETURN_ADDRESS_BYTES), false)?,
-                (Op::Halt, _) => {}
-                (_, Flow::Call) => {
-                    self.called.extend(target.filter(|_| cell.length == 0));
-                    after_calls.push((next, rule));
-                }
-                (_, flow @ (Flow::Jump | Flow::Branch)) => {
-                    let leaves = |target| {
-                        target != self.start
-                            && self.table.cell(target).is_some_and(|cell| cell.starts_function)
-                    };
-                    if target.map_or(flow == Flow::Jump, leaves) {
-                        self.table.exits.push(address);
-                    }
-                    tables.clear();
-                    let entries =
-                        self.table_entries(&instruction).filter(|&entry| tables.insert(entry));
-                    pending.extend(
-                        entries
-                            .chain(target)
-                            .chain((flow == Flow::Branch).then_some(next))
-                            .map(|to| (to, rule)),
-                    );
-                }
-                _ => pending.push((next, rule)),
-            }
-        }
-    }
-
-    /// Checks the first guess against a place where the depth must be `wanted`.
-    fn confirm(
-        &mut self,
-        rule: &FrameRule,
-        wanted: Option<i32>,
-        is_handler: bool,
-    ) -> Result<(), FrameRule> {
-        let depth = match std::mem::replace(&mut self.entry, Entry::Called) {
-            Entry::Function if is_handler => INTERRUPT_FRAME_BYTES,
-            Entry::Orphan if let (Some(found), Some(wanted)) = (rule.depth, wanted) => {
-                RETURN_ADDRESS_BYTES
-                    .saturating_add(wanted)
-                    .saturating_sub(found)
-                    .max(RETURN_ADDRESS_BYTES)
-            }
-            Entry::Orphan if is_handler => INTERRUPT_FRAME_BYTES,
-            _ => return Ok(()),
-        };
-        let first = FrameRule { depth: Some(depth), is_handler, ..FrameRule::ENTRY };
-        if first == FrameRule::ENTRY { Ok(()) } else { Err(first) }
-    }
-
-    /// Where a `JTAB` may go.
-    fn table_entries(&self, instruction: &Instruction) -> impl Iterator<Item = u32> {
-        let (count, bytes) = match (instruction.op, instruction.operands()) {
-            (Op::Jtab, &[_, Operand::Imm(count), Operand::Imm(table)]) => {
-                (count as usize, self.program.bytes_at(table as u32))
-            }
-            _ => (0, None),
-        };
-        bytes
-            .unwrap_or_default()
-            .as_chunks()
-            .0
-            .iter()
-            .take(count)
-            .map(|&[low, high, bank]| u32::from_le_bytes([low, high, bank, 0]))
     }
 }
