@@ -1,65 +1,65 @@
 //! Turns a settled layout into an object: bytes, relocations, lines and symbols.
 
+use sd8516_debuginfo::Info;
 use sd8516_diagnostics::{Diagnostic, did_you_mean};
 use sd8516_isa::{Extension, Instruction, Op};
 use sd8516_object::{
-    Binding, CODE_MARK, DATA_MARK, DebugData, Line, LineFlags, Object, Place, Relocation, Section,
-    SectionKind, Symbol, store,
+    Binding, CODE_MARK, DATA_MARK, DebugData, Line, LineFlags, Object, Part, Place, Relocation,
+    Section, SectionKind, Symbol, store,
 };
 
 use crate::expression::{NOT_RELOCATABLE, Term, Value};
 use crate::layout::{Layout, Slot};
-use crate::unit::{Definition, Entry, Item};
+use crate::unit::{Definition, Entry, Item, Use};
 use crate::{Label, MOST_ERRORS};
 
 struct Emitter<'a> {
     layout: &'a Layout<'a>,
-    sections: Vec<Section>,
-    symbols: Vec<Symbol>,
-    /// By label: its place in `symbols`.
+    object: Object,
+    /// By label: its place among the symbols.
     indexes: Vec<Option<u32>>,
     /// By section: the nameless symbol at its start, which temporaries are relocated against.
     starts: Vec<Option<u32>>,
     /// By section: whether the last bytes were data.
     in_data: Vec<bool>,
-    /// By mark: where it stands.
-    marks: Vec<Option<Slot>>,
+    /// By mark: the section and offset that it counts from.
+    marks: Vec<Option<(u32, u32)>>,
     /// Whether the file leaves it to the linker to find its labels.
     exports_all: bool,
 }
 
-pub(crate) fn emit(layout: &Layout<'_>) -> Result<Object, Vec<Diagnostic>> {
+/// The addresses in `debug` are the unit's marks.
+pub(crate) fn emit(layout: &Layout<'_>, debug: Info) -> Result<Object, Vec<Diagnostic>> {
     let unit = layout.unit;
+    let (sections, files) = (layout.sections.clone(), unit.files.clone());
     let mut emitter = Emitter {
         layout,
-        sections: layout.sections.clone(),
-        symbols: Vec::new(),
+        object: Object { sections, files, compiled: unit.compiled, ..Object::default() },
         indexes: vec![None; unit.entries.len()],
         starts: vec![None; layout.sections.len()],
         in_data: vec![false; layout.sections.len()],
-        marks: (unit.marks.iter())
-            .map(|&(label, _)| Some(layout.slots[layout.definers[label?.0 as usize]? as usize]))
-            .collect(),
+        marks: unit.marks.iter().map(|&(label, _)| layout.place_of(label?)).collect(),
         exports_all: !unit.compiled && unit.entries.iter().all(|entry| entry.binding.is_none()),
     };
     let failures = layout.failures().take(MOST_ERRORS);
     let mut errors: Vec<_> =
         failures.map(|(label, reason)| emitter.expression_error(label, reason)).collect();
-    for (label, entry) in unit.labels() {
-        errors.extend(
-            emitter.define(label, entry).err().map(|reason| Diagnostic::error(entry.span, reason)),
-        );
+    for (label, entry) in unit.labels().filter(|(_, entry)| !entry.name.is_empty()) {
+        if let Err(reason) = emitter.define(label, entry) {
+            errors.push(Diagnostic::error(entry.span, reason));
+        }
     }
     if errors.is_empty() {
-        let failures = (0..unit.statements.len()).filter_map(|index| {
-            emitter
-                .statement(index)
-                .err()
-                .map(|reason| Diagnostic::error(layout.span(index), reason))
-        });
-        errors.extend(failures.take(MOST_ERRORS));
+        for ((item, span), slot) in layout.slots() {
+            if let Err(reason) = emitter.statement(item, slot) {
+                errors.push(Diagnostic::error(*span, reason));
+                if errors.len() == MOST_ERRORS {
+                    break;
+                }
+            }
+        }
     }
-    if errors.is_empty() { Ok(emitter.finish()) } else { Err(errors) }
+    if errors.is_empty() { Ok(emitter.finish(debug)) } else { Err(errors) }
 }
 
 impl Emitter<'_> {
@@ -90,12 +90,8 @@ impl Emitter<'_> {
     fn define(&mut self, label: Label, entry: &Entry) -> Result<(), String> {
         let layout = self.layout;
         let exported = matches!(entry.binding, Some(Binding::Global | Binding::Weak));
-        let place = match (&entry.definition, layout.definers[label.0 as usize]) {
-            _ if entry.name.is_empty() => return Ok(()),
-            (_, Some(statement)) => {
-                let Slot { section, offset, .. } = layout.slots[statement as usize];
-                Place::Section { section, offset }
-            }
+        let place = match (&entry.definition, layout.place_of(label)) {
+            (_, Some((section, offset))) => Place::Section { section, offset },
             (&Definition::Common { align, .. }, _) => Place::Common { align },
             _ if !exported => return Ok(()),
             (&Definition::Constant(number), _) => Place::Absolute(number as u32),
@@ -117,22 +113,21 @@ impl Emitter<'_> {
         };
         let size = if let Definition::Common { size, .. } = entry.definition { size } else { 0 };
         let symbol = Symbol { name: entry.name.clone(), binding, kind: entry.kind, place, size };
-        self.indexes[label.0 as usize] = Some(self.add(symbol));
+        self.indexes[label.index()] = Some(self.add(symbol));
         Ok(())
     }
 
     fn place_of(&self, value: Value) -> Option<Place> {
         let Some(anchor) = value.anchor else { return Some(Place::Absolute(value.number as u32)) };
-        let slot = self.layout.slots[self.layout.definers[anchor.label.0 as usize]? as usize];
-        let offset = u32::try_from(value.number.checked_add(slot.offset.into())?).ok()?;
-        let inside = offset <= self.sections[slot.section as usize].size;
-        (inside && value.part() == Some(sd8516_object::Part::Whole))
-            .then_some(Place::Section { section: slot.section, offset })
+        let (section, start) = self.layout.place_of(anchor.label)?;
+        let offset = u32::try_from(value.number.checked_add(start.into())?).ok()?;
+        let inside = offset <= self.object.sections[section as usize].size;
+        (inside && value.part() == Some(Part::Whole)).then_some(Place::Section { section, offset })
     }
 
     fn add(&mut self, symbol: Symbol) -> u32 {
-        self.symbols.push(symbol);
-        self.symbols.len() as u32 - 1
+        self.object.symbols.push(symbol);
+        self.object.symbols.len() as u32 - 1
     }
 
     fn add_local(&mut self, name: &str, section: u32, offset: u32) -> u32 {
@@ -143,11 +138,13 @@ impl Emitter<'_> {
         })
     }
 
-    fn statement(&mut self, index: usize) -> Result<(), String> {
+    fn statement(&mut self, item: &Item, slot: Slot) -> Result<(), String> {
         let layout = self.layout;
-        let slot = layout.slots[index];
-        match &layout.unit.statements[index].0 {
-            Item::Instruction { .. } => self.instruction(index, slot)?,
+        match item {
+            Item::Instruction(used) => match layout.rigid_bytes(used) {
+                Some(bytes) => self.append(slot, bytes, false)?,
+                None => self.elastic_instruction(used, slot)?,
+            },
             Item::Bytes(bytes) => self.append(slot, bytes, true)?,
             &Item::Value { width, value } => {
                 let (value, field) = (layout.sum(value)?, &mut [0; 8][..width.into()]);
@@ -171,14 +168,14 @@ impl Emitter<'_> {
                 )?;
             }
             Item::Align(_) => self.pad(slot, 0, true)?,
-            Item::Assert { condition, message } => match layout.constant(*condition) {
-                Some(0) => return Err(message.clone()),
+            Item::Assert(assertion) => match layout.constant(assertion.0) {
+                Some(0) => return Err(assertion.1.clone()),
                 Some(_) => {}
                 None => return Err("the condition must be a number that this file defines".into()),
             },
             Item::End(label) => {
-                let symbol =
-                    self.indexes[label.0 as usize].map(|index| &mut self.symbols[index as usize]);
+                let symbol = self.indexes[label.index()]
+                    .map(|index| &mut self.object.symbols[index as usize]);
                 match symbol {
                     Some(Symbol { place: Place::Section { section, offset }, size, .. })
                         if *section == slot.section && *offset <= slot.offset =>
@@ -192,14 +189,14 @@ impl Emitter<'_> {
             &Item::Line { file, line, flags, .. } => {
                 self.line(slot.section, Line { offset: slot.offset, file, line, flags })
             }
-            &Item::Mark(mark) => self.marks[mark as usize] = Some(slot),
+            &Item::Mark(mark) => self.marks[mark as usize] = Some((slot.section, slot.offset)),
             Item::Section(_) | Item::Origin(_) | Item::Label(_) | Item::Listed | Item::Text(_) => {}
         }
         Ok(())
     }
 
-    fn instruction(&mut self, index: usize, slot: Slot) -> Result<(), String> {
-        let Some(request) = self.layout.request(index) else { return Ok(()) };
+    fn elastic_instruction(&mut self, used: &Use, slot: Slot) -> Result<(), String> {
+        let request = self.layout.request(used, slot.section, slot.offset);
         let Some((form, bytes)) = slot.form.and_then(|form| Some((form, request.encode(form)?)))
         else {
             return Err(request.explain());
@@ -222,11 +219,11 @@ impl Emitter<'_> {
     }
 
     fn is_code(&self, slot: Slot) -> bool {
-        self.sections[slot.section as usize].kind == SectionKind::Code
+        self.object.sections[slot.section as usize].kind == SectionKind::Code
     }
 
     fn pad(&mut self, slot: Slot, byte: u8, is_data: bool) -> Result<(), String> {
-        if byte == 0 && self.sections[slot.section as usize].kind == SectionKind::Zero {
+        if byte == 0 && self.object.sections[slot.section as usize].kind == SectionKind::Zero {
             return Ok(());
         }
         self.append(slot, &vec![byte; slot.size as usize], is_data)
@@ -238,7 +235,7 @@ impl Emitter<'_> {
             self.in_data[index] = is_data;
             self.add_local(if is_data { DATA_MARK } else { CODE_MARK }, slot.section, slot.offset);
         }
-        let section = &mut self.sections[index];
+        let section = &mut self.object.sections[index];
         if section.kind != SectionKind::Zero {
             // A statement with an error leaves a gap.
             section.bytes.resize(slot.offset as usize, 0);
@@ -259,7 +256,7 @@ impl Emitter<'_> {
     ) -> Result<(), String> {
         let Some(anchor) = value.anchor else { return Ok(()) };
         let entry = self.layout.unit.entry(anchor.label);
-        let (symbol, start) = match (self.indexes[anchor.label.0 as usize], anchor.place) {
+        let (symbol, start) = match (self.indexes[anchor.label.index()], anchor.place) {
             (Some(symbol), _) => (symbol, 0),
             (None, Some((section, start))) => {
                 let symbol =
@@ -276,14 +273,14 @@ impl Emitter<'_> {
                     binding: Binding::Global,
                     ..Symbol::default()
                 });
-                self.indexes[anchor.label.0 as usize] = Some(symbol);
+                self.indexes[anchor.label.index()] = Some(symbol);
                 (symbol, 0)
             }
         };
         let part = value.part().ok_or(NOT_RELOCATABLE)?;
         let addend = i32::try_from(value.number.saturating_add(start.into()))
             .map_err(|_| "the offset is too large")?;
-        let section = &mut self.sections[section as usize];
+        let section = &mut self.object.sections[section as usize];
         if section.kind == SectionKind::Zero {
             return Err(only_zeros(section));
         }
@@ -293,7 +290,7 @@ impl Emitter<'_> {
     }
 
     fn line(&mut self, section: u32, line: Line) {
-        let section = &mut self.sections[section as usize];
+        let section = &mut self.object.sections[section as usize];
         if line.offset == section.size || line.file as usize >= self.layout.unit.files.len() {
             return;
         }
@@ -308,21 +305,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn finish(self) -> Object {
-        let unit = self.layout.unit;
-        let (sections, symbols, files) = (self.sections, self.symbols, unit.files.clone());
-        let mut object =
-            Object { sections, symbols, files, compiled: unit.compiled, ..Object::default() };
-        let (bases, mut debug) = (object.debug_bases(false), unit.debug.clone());
+    fn finish(self, mut debug: Info) -> Object {
+        let bases = self.object.debug_bases(false);
         let address = |mark: u32| {
-            let slot = self.marks[mark as usize]?;
-            bases[slot.section as usize]
-                .checked_add(slot.offset)?
-                .checked_add_signed(unit.marks[mark as usize].1)
+            let (section, offset) = self.marks[mark as usize]?;
+            let (_, extra) = self.layout.unit.marks[mark as usize];
+            (bases[section as usize] + offset).checked_add_signed(extra)
         };
         debug.relocate(|marks| Some(address(marks.start)?..address(marks.end)?));
-        object.debug = DebugData::new(debug);
-        object
+        Object { debug: DebugData::new(debug), ..self.object }
     }
 }
 

@@ -17,7 +17,7 @@ mod select;
 mod unit;
 
 pub use disassemble::{Style, disassemble};
-pub use sd8516_object::{Binding, LineFlags, Part, SectionKind, SymbolKind};
+pub use sd8516_object::{Binding, LineFlags, SectionKind, SymbolKind};
 pub use unit::{Label, SectionSpec, Unit};
 
 use std::path::PathBuf;
@@ -64,24 +64,24 @@ pub fn assemble_file(map: &mut SourceMap, file: FileId, options: &Options) -> Ou
 /// Assembles what a compiler made. `map` receives its inline assembly.
 pub fn assemble(map: &mut SourceMap, mut unit: Unit, options: &Options) -> Output {
     unit.compiled = true;
-    if !unit.statements.iter().any(|(item, _)| matches!(item, unit::Item::Text(_))) {
-        return finish(parse::Parser::new(map, options, unit), options);
-    }
-    let mut parser = parse::Parser::new(map, options, unit.clone());
-    parser.read_inline_assembly();
-    if parser.misread_registers() {
-        parser = parser.restart(unit);
-        parser.read_inline_assembly();
-    }
+    // A rehearsal finds the symbols that hide registers, which spares a copy of the unit to start again from.
+    let texts = parse::InlineText::all_in(&unit, map);
+    let mut rehearsal =
+        parse::Parser::new(map, options, Unit { compiled: true, ..Unit::default() });
+    rehearsal.read_inline_assembly(&texts);
+    let mut parser = rehearsal.restart(unit);
+    parser.read_inline_assembly(&texts);
     finish(parser, options)
 }
 
 fn finish(parser: parse::Parser<'_>, options: &Options) -> Output {
-    let parse::Parsed { unit, map, mut diagnostics, dependencies, expansions } = parser.finish();
+    let parse::Parsed { mut unit, map, mut diagnostics, dependencies, expansions } =
+        parser.finish();
     let mut output = Output { dependencies, ..Output::default() };
     if !diagnostics.iter().any(Diagnostic::is_error) {
-        let emitted = layout::Layout::new(&unit).and_then(|layout| {
-            let object = emit::emit(&layout)?;
+        let debug = std::mem::take(&mut unit.debug);
+        let emitted = layout::Layout::new(&unit).map_err(|error| vec![error]).and_then(|layout| {
+            let object = emit::emit(&layout, debug)?;
             if options.listing {
                 output.listing = listing::list(&layout, &object, map);
             }

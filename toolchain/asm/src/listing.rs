@@ -31,7 +31,7 @@ pub(crate) fn cycles(instruction: &Instruction, length: usize) -> String {
 }
 
 pub(crate) fn list(layout: &Layout<'_>, object: &Object, map: &SourceMap) -> String {
-    let statements: Vec<_> = layout.unit.statements.iter().zip(&layout.slots).collect();
+    let statements: Vec<_> = layout.slots().collect();
     let mut out = String::new();
     for group in statements.chunk_by(|_, ((next, _), _)| !matches!(next, Item::Listed)) {
         let ((Item::Listed, span), _) = group[0] else { continue };
@@ -46,8 +46,8 @@ pub(crate) fn list(layout: &Layout<'_>, object: &Object, map: &SourceMap) -> Str
                 let size: u32 = placed().map(|(_, slot)| slot.size).sum();
                 let bytes = section.bytes.get(first.offset as usize..).unwrap_or_default();
                 let cost = placed().find_map(|((item, _), slot)| match item {
-                    Item::Instruction { instruction, .. } => {
-                        Some(cycles(instruction, slot.size as usize))
+                    Item::Instruction(used) => {
+                        Some(cycles(layout.unit.instruction_of(used), slot.size as usize))
                     }
                     _ => None,
                 });

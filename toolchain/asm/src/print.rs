@@ -61,7 +61,7 @@ impl Unit {
         match &entry.definition {
             _ if !entry.name.is_empty() => format!("@{}", spelled(&entry.name)),
             Definition::Expression(terms) => self.infix(terms),
-            _ => format!(".L{}", label.0),
+            _ => format!(".L{}", label.index()),
         }
     }
 
@@ -131,10 +131,11 @@ impl Unit {
                 writeln!(f, "    .size {}", self.reference(*label).trim_start_matches('@'))
             }
             Item::Line { file, line, .. } if f.alternate() => writeln!(f, "    .loc {file} {line}"),
-            Item::Instruction { instruction, labels, .. } => {
+            Item::Instruction(used) => {
+                let instruction = self.instruction_of(used);
                 f.write_str("    ")?;
                 instruction.write(f, &|place| {
-                    let label = Some(labels[place]?);
+                    let label = Some(used.labels[place]?);
                     Some(match instruction.operands()[place] {
                         Operand::Imm(number) => self.sum(Sum { label, number }),
                         operand => {
@@ -163,7 +164,7 @@ impl Unit {
             | Item::Origin(_)
             | Item::Listed
             | Item::Fill { .. }
-            | Item::Assert { .. } => Ok(()),
+            | Item::Assert(_) => Ok(()),
         }
     }
 }

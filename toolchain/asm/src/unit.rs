@@ -1,16 +1,29 @@
 //! The assembler's structured input: what the parser makes of text, and what the compiler builds directly.
 
-use rustc_hash::FxHashMap;
+use std::num::NonZeroU32;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use sd8516_debuginfo::Info;
 use sd8516_diagnostics::Span;
 use sd8516_isa::Instruction;
-use sd8516_object::{Binding, LineFlags, Part, SectionKind, SymbolKind};
+use sd8516_object::{Binding, LineFlags, SectionKind, SymbolKind};
 
-use crate::expression::{Operator, Term};
+use crate::expression::Term;
 
 /// A symbol of one [`Unit`]: an address or a constant, named or not, defined here or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Label(pub(crate) u32);
+pub struct Label(NonZeroU32);
+
+impl Label {
+    fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SectionSpec {
@@ -38,9 +51,21 @@ pub(crate) struct Sum {
     pub number: i64,
 }
 
+/// An instruction where it stands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    /// An index into [`Unit::instructions`].
+    pub instruction: u32,
+    /// Each adds to its operand's number.
+    pub labels: [Option<Label>; 3],
+    /// That of the form which the user insists on.
+    pub length: Option<u8>,
+}
+
+/// A statement. A large program has hundreds of thousands, so anything bulky is kept elsewhere.
 #[derive(Clone, Debug)]
 pub(crate) enum Item {
-    Section(SectionSpec),
+    Section(Box<SectionSpec>),
     /// The current section goes on at this address.
     Origin(u32),
     Label(Label),
@@ -56,13 +81,8 @@ pub(crate) enum Item {
     Mark(u32),
     /// A line of text for the listing, which is the statement's span.
     Listed,
-    /// Each label adds to its operand's number. `length` is that of the form that the user insists on.
-    Instruction {
-        instruction: Instruction,
-        labels: [Option<Label>; 3],
-        length: Option<u8>,
-    },
-    Bytes(Vec<u8>),
+    Instruction(Use),
+    Bytes(Box<[u8]>),
     Value {
         width: u8,
         value: Sum,
@@ -72,12 +92,10 @@ pub(crate) enum Item {
         byte: u8,
     },
     Align(u32),
-    Assert {
-        condition: Sum,
-        message: String,
-    },
-    /// Inline assembly, which the parser replaces.
-    Text(String),
+    /// A condition, and the message if it is 0.
+    Assert(Box<(Sum, String)>),
+    /// Inline assembly. The parser puts its statements after it.
+    Text(Box<str>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -118,6 +136,8 @@ pub struct Unit {
     /// Each mark's label, unless it has an [`Item::Mark`], and what to add to that.
     pub(crate) marks: Vec<(Option<Label>, i32)>,
     pub(crate) statements: Vec<(Item, Span)>,
+    /// Each different one once, so that it is encoded once.
+    pub(crate) instructions: IndexSet<Instruction, FxBuildHasher>,
     pub(crate) entries: Vec<Entry>,
     pub(crate) names: FxHashMap<String, Label>,
     pub(crate) compiled: bool,
@@ -132,36 +152,13 @@ impl Unit {
     /// A label without a name, such as a basic block's.
     pub fn temporary(&mut self) -> Label {
         self.entries.push(Entry::default());
-        Label(self.entries.len() as u32 - 1)
-    }
-
-    /// A label whose value is `part` of `label + addend`.
-    pub fn part(&mut self, label: Label, addend: i32, part: Part) -> Label {
-        let (shift, mask) = part.shift_and_mask();
-        let mut terms = vec![Term::Label(label)];
-        for (number, neutral, operator) in [
-            (addend.into(), 0, Operator::Add),
-            (shift, 0, Operator::ShiftRight),
-            (mask, -1, Operator::And),
-        ] {
-            if number != neutral {
-                terms.extend([Term::Number(number), Term::Operator(operator)]);
-            }
-        }
-        let result = self.temporary();
-        self.entry_mut(result).definition = Definition::Expression(terms);
-        result
+        Label::new(self.entries.len() - 1)
     }
 
     /// A global that is declared but not defined pulls in its archive member, even if nothing refers to it.
     pub fn declare(&mut self, label: Label, binding: Binding, kind: SymbolKind) {
         let entry = self.entry_mut(label);
         (entry.binding, entry.kind) = (Some(binding), kind);
-    }
-
-    /// Promises that a symbol of another file lies in bank 0. Labels in a near section need no promise.
-    pub fn declare_near(&mut self, label: Label) {
-        self.entry_mut(label).near = true;
     }
 
     /// Defines `label` as another name for `target`.
@@ -176,7 +173,7 @@ impl Unit {
 
     /// Starts a section, or goes on with the one of that name. A unit starts in `.text`.
     pub fn section(&mut self, section: SectionSpec) {
-        self.push(Item::Section(section));
+        self.push(Item::Section(Box::new(section)));
     }
 
     /// Defines `label` as the current address.
@@ -221,11 +218,12 @@ impl Unit {
     ///
     /// The shortest form that is sure to hold the result is used, so branches within a section are relaxed.
     pub fn instruction_with(&mut self, instruction: Instruction, labels: [Option<Label>; 3]) {
-        self.push(Item::Instruction { instruction, labels, length: None });
+        let instruction = self.intern(instruction);
+        self.push(Item::Instruction(Use { instruction, labels, length: None }));
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
-        self.push(Item::Bytes(bytes.to_vec()));
+        self.push(Item::Bytes(bytes.into()));
     }
 
     pub fn zeros(&mut self, count: u32) {
@@ -245,12 +243,39 @@ impl Unit {
     }
 
     /// Inline assembly, with its operands already filled in. Mistakes are reported at the current line.
-    pub fn text(&mut self, text: impl Into<String>) {
-        self.push(Item::Text(text.into()));
+    pub fn text(&mut self, text: impl AsRef<str>) {
+        self.push(Item::Text(text.as_ref().into()));
     }
 
     fn push(&mut self, item: Item) {
         self.statements.push((item, Span::NONE));
+    }
+
+    pub(crate) fn intern(&mut self, instruction: Instruction) -> u32 {
+        self.instructions.insert_full(instruction).0 as u32
+    }
+
+    pub(crate) fn instruction_of(&self, used: &Use) -> &Instruction {
+        &self.instructions[used.instruction as usize]
+    }
+
+    /// Puts each of `expansions` after its [`Item::Text`]. It works from the end, so that a statement moves once.
+    pub(crate) fn insert_expansions(&mut self, mut expansions: Vec<Vec<(Item, Span)>>) {
+        let (statements, added) =
+            (&mut self.statements, expansions.iter().map(Vec::len).sum::<usize>());
+        let count = statements.len();
+        statements.resize(count + added, (Item::Listed, Span::NONE));
+        let mut free = statements.len();
+        for index in (0..count).rev() {
+            if let Item::Text(_) = statements[index].0 {
+                for statement in expansions.pop().unwrap_or_default().into_iter().rev() {
+                    free -= 1;
+                    statements[free] = statement;
+                }
+            }
+            free -= 1;
+            statements.swap(index, free);
+        }
     }
 
     /// Makes `name` stand for a new symbol from now on.
@@ -262,14 +287,14 @@ impl Unit {
     }
 
     pub(crate) fn entry(&self, label: Label) -> &Entry {
-        &self.entries[label.0 as usize]
+        &self.entries[label.index()]
     }
 
     pub(crate) fn entry_mut(&mut self, label: Label) -> &mut Entry {
-        &mut self.entries[label.0 as usize]
+        &mut self.entries[label.index()]
     }
 
     pub(crate) fn labels(&self) -> impl Iterator<Item = (Label, &Entry)> {
-        (0..).map(Label).zip(&self.entries)
+        (0..).map(Label::new).zip(&self.entries)
     }
 }

@@ -1,21 +1,21 @@
 //! Gives every statement a size and an offset.
 //!
-//! Instructions that depend on labels start at their shortest and only grow, so the passes settle. A chain of
-//! branches that each push the next out of reach could take a pass apiece; [`PATIENT_PASSES`] keeps the time linear.
+//! Most statements are rigid: their size is known at once. The rest are elastic, and only those are looked at
+//! again, so a place is kept as its distance from the last elastic statement before it.
+
+mod order;
+mod relax;
 
 use rustc_hash::FxHashMap;
 use sd8516_diagnostics::{Diagnostic, Span};
-use sd8516_isa::{Form, Op};
+use sd8516_isa::{Bytes, Form, Instruction, Op};
 use sd8516_object::{ADDRESS_SPACE, Binding, NEAR_MARGIN, Section, SectionKind};
 
-use crate::expression::{Anchor, Operator, Term, Value, evaluate};
+use crate::expression::{Anchor, Operator, Value};
 use crate::select::{Request, Symbolic, number_of};
-use crate::unit::{Definition, Item, Sum};
+use crate::unit::{Definition, Item, Sum, Use};
 use crate::{Label, SectionSpec, Unit};
-
-/// After this many passes, every instruction that depends on a label takes its longest form.
-const PATIENT_PASSES: usize = 24;
-const MOST_PASSES: usize = PATIENT_PASSES + 8;
+use relax::Elastic;
 
 /// Where a statement goes.
 #[derive(Clone, Copy, Default)]
@@ -23,200 +23,194 @@ pub(crate) struct Slot {
     pub section: u32,
     pub offset: u32,
     pub size: u32,
-    /// If it is not 0, the statement pads to a multiple of this.
-    align: u32,
+    /// That of an elastic instruction.
     pub form: Option<&'static Form>,
+}
+
+/// A place in a section, which moves as the elastic statements before it grow.
+#[derive(Clone, Copy, Default)]
+struct Point {
+    section: u32,
+    /// The index in [`Layout::ends`] that it counts from.
+    after: u32,
+    distance: u32,
 }
 
 pub(crate) struct Layout<'a> {
     pub unit: &'a Unit,
     /// Without their contents.
     pub sections: Vec<Section>,
-    /// By statement.
-    pub slots: Vec<Slot>,
-    /// By label: the statement that defines it.
-    pub definers: Vec<Option<u32>>,
-    /// By label: what its expression comes to.
-    results: Vec<Result<Value, &'static str>>,
-    /// The labels that have expressions, each after those that it uses.
+    /// By section: its end.
+    section_ends: Vec<Point>,
+    /// The section that each [`Item::Section`] or [`Item::Origin`] goes to.
+    entered: Vec<u32>,
+    /// By instruction: its bytes, unless they depend on its address.
+    encodings: Vec<Option<Bytes>>,
+    elastics: Vec<Elastic>,
+    /// 0, for the start of any section, and then the offset at which each elastic statement ends.
+    ends: Vec<u32>,
+    /// By label: where an [`Item::Label`] puts it.
+    points: Vec<Option<Point>>,
+    /// What each label that has an expression comes to.
+    results: FxHashMap<Label, Result<Value, &'static str>>,
+    /// Those labels, each after the ones that it uses.
     order: Vec<Label>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(unit: &'a Unit) -> Result<Self, Vec<Diagnostic>> {
+    pub fn new(unit: &'a Unit) -> Result<Self, Diagnostic> {
+        let encoding = |instruction: &Instruction| {
+            let is_jump = instruction.target().is_some() || instruction.op == Op::Jtab;
+            if is_jump { None } else { instruction.encode(0) }
+        };
         let mut layout = Layout {
             unit,
             sections: Vec::new(),
-            slots: Vec::with_capacity(unit.statements.len()),
-            definers: vec![None; unit.entries.len()],
-            results: vec![Ok(Value::number(0)); unit.entries.len()],
-            order: dependency_order(unit).map_err(|error| vec![error])?,
+            section_ends: Vec::new(),
+            entered: Vec::new(),
+            encodings: unit.instructions.iter().map(encoding).collect(),
+            elastics: Vec::new(),
+            ends: vec![0],
+            points: vec![None; unit.entries.len()],
+            results: FxHashMap::default(),
+            order: order::dependency_order(unit)?,
         };
-        let flexible = layout.distribute();
-        layout.settle(&flexible).map_err(|error| vec![error])?;
+        layout.distribute();
+        layout.settle()?;
+        layout.check_size()?;
         Ok(layout)
     }
 
-    /// Makes the sections and slots. Returns the statements whose size depends on addresses.
-    fn distribute(&mut self) -> Vec<usize> {
+    /// Makes the sections, and finds the labels and elastic statements in them.
+    fn distribute(&mut self) {
         let unit = self.unit;
-        let mut flexible = Vec::new();
-        let mut by_name = FxHashMap::from_iter([(SectionKind::Code.name(), 0)]);
         let mut name = SectionKind::Code.name();
-        let mut section = self.add_section(&SectionSpec::new(name));
+        let mut section = self.add_section(name, SectionKind::Code);
+        let mut by_name = FxHashMap::from_iter([(name, section)]);
         for (index, (item, _)) in unit.statements.iter().enumerate() {
-            let mut slot = Slot::default();
             match item {
                 Item::Section(spec) => {
+                    let SectionSpec { kind, near, keep, .. } = **spec;
                     name = &spec.name;
-                    section = *by_name.entry(name).or_insert_with(|| self.add_section(spec));
-                    self.sections[section].near |= spec.near;
-                    self.sections[section].keep |= spec.keep;
+                    section = *by_name.entry(name).or_insert_with(|| self.add_section(name, kind));
+                    self.sections[section].near |= near;
+                    self.sections[section].keep |= keep;
+                    self.entered.push(section as u32);
                 }
-                Item::Origin(address) => {
-                    let kind = self.sections[section].kind;
-                    section = self.add_section(&SectionSpec { kind, ..SectionSpec::new(name) });
-                    self.sections[section].address = Some(*address);
+                &Item::Origin(address) => {
+                    section = self.add_section(name, self.sections[section].kind);
+                    self.sections[section].address = Some(address);
                     by_name.insert(name, section);
+                    self.entered.push(section as u32);
                 }
-                Item::Label(label) => self.definers[label.0 as usize] = Some(index as u32),
-                Item::Instruction { instruction, labels: [None, None, None], length: None }
-                    if instruction.target().is_none() && instruction.op != Op::Jtab =>
-                {
-                    slot.form = instruction.form(0);
-                    slot.size = slot.form.map_or(0, |form| form.length() as u32);
+                Item::Label(label) => self.points[label.index()] = Some(self.section_ends[section]),
+                &Item::Align(bytes) => {
+                    self.sections[section].align = self.sections[section].align.max(bytes)
                 }
-                Item::Bytes(bytes) => slot.size = bytes.len() as u32,
-                Item::Value { width, .. } => slot.size = (*width).into(),
-                Item::Fill { count: Sum { label: None, number }, .. } => {
-                    slot.size = fill_size(*number)
-                }
-                Item::Instruction { .. } | Item::Fill { .. } => flexible.push(index),
-                Item::Align(bytes) => {
-                    slot.align = *bytes;
-                    self.sections[section].align = self.sections[section].align.max(*bytes)
-                }
-                Item::End(_)
-                | Item::Line { .. }
-                | Item::Mark(_)
-                | Item::Listed
-                | Item::Assert { .. }
-                | Item::Text(_) => {}
+                _ => {}
             }
-            self.slots.push(Slot { section: section as u32, ..slot });
+            let size = self.rigid_size(item);
+            let end = &mut self.section_ends[section];
+            if let Some(size) = size {
+                end.distance = end.distance.saturating_add(size);
+            } else {
+                self.elastics.push(Elastic::new(index, item, *end));
+                (end.after, end.distance) = (self.elastics.len() as u32, 0);
+            }
         }
-        flexible
     }
 
-    fn add_section(&mut self, spec: &SectionSpec) -> usize {
-        self.sections.push(Section {
-            name: spec.name.clone(),
-            kind: spec.kind,
-            align: 1,
-            ..Section::default()
-        });
+    fn add_section(&mut self, name: &str, kind: SectionKind) -> usize {
+        self.section_ends.push(Point { section: self.sections.len() as u32, ..Point::default() });
+        self.sections.push(Section { name: name.to_owned(), kind, align: 1, ..Section::default() });
         self.sections.len() - 1
     }
 
-    fn settle(&mut self, flexible: &[usize]) -> Result<(), Diagnostic> {
-        let mut restless = 0;
-        for pass in 0..MOST_PASSES {
-            let overflow = self.place();
-            let mut settled = true;
-            let mut growth = vec![0_u32; self.sections.len()];
-            for &index in flexible {
-                let old = self.slots[index];
-                let growth = &mut growth[old.section as usize];
-                // Labels move with the code, but a jump to a number must know where it really stands.
-                if let Item::Instruction { labels: [None, None, None], .. } =
-                    self.unit.statements[index].0
-                {
-                    self.slots[index].offset = (old.offset + *growth) % ADDRESS_SPACE;
-                }
-                self.slots[index] = self.resize(index, pass == PATIENT_PASSES);
-                if self.slots[index].size != old.size {
-                    *growth = growth.wrapping_add(self.slots[index].size.wrapping_sub(old.size))
-                        % ADDRESS_SPACE;
-                    (settled, restless) = (false, index);
-                }
-            }
-            if settled {
-                let past_the_end = |index| {
-                    Diagnostic::error(self.span(index), "this does not fit in the 16 MiB of memory")
-                };
-                return overflow.map(past_the_end).map_or(Ok(()), Err);
-            }
+    /// `None` for an elastic statement.
+    #[inline]
+    fn rigid_size(&self, item: &Item) -> Option<u32> {
+        match item {
+            Item::Instruction(used) => Some(self.rigid_bytes(used)?.len() as u32),
+            Item::Bytes(bytes) => Some(bytes.len() as u32),
+            &Item::Value { width, .. } => Some(width.into()),
+            &Item::Fill { count: Sum { label: None, number }, .. } => Some(fill_size(number)),
+            Item::Fill { .. } | Item::Align(_) => None,
+            _ => Some(0),
         }
-        Err(Diagnostic::error(
-            self.span(restless),
-            "the size of this depends on itself, and never settles",
-        ))
     }
 
-    /// Works out offsets and expressions from the sizes. Returns the first statement that ends past memory.
-    fn place(&mut self) -> Option<usize> {
-        self.sections.iter_mut().for_each(|section| section.size = 0);
-        let (mut overflow, mut total) = (None, 0_u64);
-        for (index, slot) in self.slots.iter_mut().enumerate() {
-            let section = &mut self.sections[slot.section as usize];
-            let address = section.address.unwrap_or(0) + section.size;
-            if slot.align != 0 {
-                slot.size = address.next_multiple_of(slot.align) - address;
-            }
-            slot.offset = section.size;
-            total += u64::from(slot.size);
-            if total.max(u64::from(address) + u64::from(slot.size)) > ADDRESS_SPACE.into() {
-                overflow.get_or_insert(index);
-            } else {
-                section.size += slot.size;
-            }
-        }
-        for position in 0..self.order.len() {
-            let label = self.order[position];
-            if let Definition::Expression(terms) = &self.unit.entry(label).definition {
-                self.results[label.0 as usize] = evaluate(terms, |label| self.value(label));
-            }
-        }
-        overflow
+    #[inline]
+    pub fn rigid_bytes(&self, used: &Use) -> Option<&Bytes> {
+        let is_plain = matches!(used, Use { labels: [None, None, None], length: None, .. });
+        self.encodings[used.instruction as usize].as_ref().filter(|_| is_plain)
     }
 
-    fn resize(&self, index: usize, impatient: bool) -> Slot {
-        let slot = self.slots[index];
-        if let Item::Fill { count, .. } = self.unit.statements[index].0 {
-            return Slot { size: self.constant(count).map_or(0, fill_size), ..slot };
-        }
-        let Some(request) = self.request(index) else { return slot };
-        let form = match slot.form {
-            _ if impatient => request.longest(),
-            Some(form) if request.encode(form).is_some() => return slot,
-            _ => request.shortest(slot.size as usize),
+    /// An offset past memory is cut short, so that sums of them cannot overflow.
+    fn offset(&self, point: Point) -> u32 {
+        self.ends[point.after as usize].saturating_add(point.distance).min(ADDRESS_SPACE + 1)
+    }
+
+    fn check_size(&self) -> Result<(), Diagnostic> {
+        let overflows = |total: &mut u64, section: &Section, offset: u32, size: u32| {
+            *total += u64::from(size);
+            let end = u64::from(section.address.unwrap_or(0) + offset) + u64::from(size);
+            end.max(*total) > ADDRESS_SPACE.into()
         };
-        Slot { form, size: form.map_or(slot.size, |form| form.length() as u32), ..slot }
-    }
-
-    /// The instruction that statement `index` is.
-    pub fn request(&self, index: usize) -> Option<Request<'a>> {
-        let Item::Instruction { instruction, labels, length } = &self.unit.statements[index].0
-        else {
-            return None;
-        };
-        let slot = self.slots[index];
-        let address = self.sections[slot.section as usize].address;
-        let operands = std::array::from_fn(|place| {
-            let label = Some(labels[place]?);
-            let value =
-                self.sum(Sum { label, number: number_of(&instruction.operands()[place])? }).ok()?;
-            Some(Symbolic { value, reach: self.reach(value) })
+        let mut total = 0;
+        if !self.sections.iter().any(|section| overflows(&mut total, section, 0, section.size)) {
+            return Ok(());
+        }
+        total = 0;
+        let culprit = self.slots().find(|(_, slot)| {
+            overflows(&mut total, &self.sections[slot.section as usize], slot.offset, slot.size)
         });
-        let at = address.unwrap_or(0) + slot.offset;
-        Some(Request {
-            instruction,
-            operands,
-            section: slot.section,
-            at,
-            fixed: address.is_some(),
-            length: *length,
+        let span = culprit.map_or(Span::NONE, |((_, span), _)| *span);
+        Err(Diagnostic::error(span, "this does not fit in the 16 MiB of memory"))
+    }
+
+    /// Each statement, and where it goes.
+    pub fn slots(&self) -> impl Iterator<Item = (&'a (Item, Span), Slot)> {
+        let (mut entered, mut elastics) = (self.entered.iter(), self.elastics.iter());
+        let (mut section, mut offsets) = (0, vec![0_u32; self.sections.len()]);
+        self.unit.statements.iter().map_while(move |statement @ (item, _)| {
+            if let Item::Section(_) | Item::Origin(_) = item {
+                section = *entered.next()?;
+            }
+            let (size, form) = match self.rigid_size(item) {
+                Some(size) => (size, None),
+                None => elastics.next().map(|elastic| (elastic.size, elastic.form))?,
+            };
+            let offset = offsets[section as usize];
+            offsets[section as usize] = offset.saturating_add(size);
+            Some((statement, Slot { section, offset, size, form }))
         })
+    }
+
+    /// The section and offset of a label that is placed in this unit.
+    pub fn place_of(&self, label: Label) -> Option<(u32, u32)> {
+        self.points[label.index()].map(|point| (point.section, self.offset(point)))
+    }
+
+    /// An instruction as it would be at `offset` in `section`.
+    pub fn request(&self, used: &Use, section: u32, offset: u32) -> Request<'a> {
+        let instruction = self.unit.instruction_of(used);
+        let address = self.sections[section as usize].address;
+        let mut request = Request {
+            instruction,
+            operands: [None; 3],
+            section,
+            at: address.unwrap_or(0) + offset,
+            fixed: address.is_some(),
+            length: used.length,
+        };
+        for (place, operand) in instruction.operands().iter().enumerate() {
+            if let (label @ Some(_), Some(number)) = (used.labels[place], number_of(operand))
+                && let Ok(value) = self.sum(Sum { label, number })
+            {
+                request.operands[place] = Some(Symbolic { value, reach: self.reach(value) });
+            }
+        }
+        request
     }
 
     /// How many bytes an address needs, wherever the linker puts its anchor.
@@ -240,89 +234,47 @@ impl<'a> Layout<'a> {
     }
 
     /// An expression with an error counts as 0; [`Layout::failures`] reports it.
+    #[inline]
     pub fn value(&self, label: Label) -> Value {
         let entry = self.unit.entry(label);
-        match (&entry.definition, self.definers[label.0 as usize]) {
+        match (&entry.definition, self.place_of(label)) {
             _ if entry.binding == Some(Binding::Weak) => Value::at(Anchor { label, place: None }),
             (Definition::Constant(number), _) => Value::number(*number),
             (Definition::Expression(_), _) => self.result(label),
-            (_, Some(statement)) => {
-                let Slot { section, offset, .. } = self.slots[statement as usize];
-                match self.sections[section as usize].address {
-                    Some(address) => Value::number((address + offset).into()),
-                    None => Value::at(Anchor { label, place: Some((section, offset)) }),
-                }
+            (_, Some((section, offset)))
+                if let Some(address) = self.sections[section as usize].address =>
+            {
+                Value::number((address + offset).into())
             }
-            (_, None) => Value::at(Anchor { label, place: None }),
+            (_, place) => Value::at(Anchor { label, place }),
         }
     }
 
     pub fn result(&self, label: Label) -> Value {
-        self.results[label.0 as usize].unwrap_or(Value::number(0))
+        self.results.get(&label).and_then(|result| result.ok()).unwrap_or(Value::number(0))
     }
 
     /// The expressions that have no value, and why.
     pub fn failures(&self) -> impl Iterator<Item = (Label, &'static str)> {
-        self.order.iter().filter_map(|&label| Some((label, self.results[label.0 as usize].err()?)))
+        self.order.iter().filter_map(|&label| Some((label, self.results[&label].err()?)))
     }
 
+    #[inline]
     pub fn sum(&self, sum: Sum) -> Result<Value, &'static str> {
-        let number = Value::number(sum.number);
-        sum.label.map_or(Ok(number), |label| self.value(label).combine(Operator::Add, number))
+        match (sum.label, sum.number) {
+            (None, number) => Ok(Value::number(number)),
+            (Some(label), 0) => Ok(self.value(label)),
+            (Some(label), number) => {
+                self.value(label).combine(Operator::Add, Value::number(number))
+            }
+        }
     }
 
     pub fn constant(&self, sum: Sum) -> Option<i64> {
         self.sum(sum).ok().filter(|value| value.anchor.is_none()).map(|value| value.number)
     }
-
-    pub fn span(&self, statement: usize) -> Span {
-        self.unit.statements[statement].1
-    }
 }
 
 fn fill_size(count: i64) -> u32 {
     count.clamp(0, u32::MAX.into()) as u32
-}
-
-/// A depth-first walk with its own stack, since definitions may form a chain of any length.
-fn dependency_order(unit: &Unit) -> Result<Vec<Label>, Diagnostic> {
-    #[derive(Clone, Copy, PartialEq)]
-    enum State {
-        New,
-        Open,
-        Done,
-    }
-    let mut states = vec![State::New; unit.entries.len()];
-    let mut order = Vec::new();
-    let mut stack = Vec::new();
-    for (root, _) in unit.labels() {
-        stack.push((root, false));
-        while let Some((label, leaving)) = stack.pop() {
-            let entry = unit.entry(label);
-            let Definition::Expression(terms) = &entry.definition else { continue };
-            let state = &mut states[label.0 as usize];
-            match *state {
-                State::New => {
-                    *state = State::Open;
-                    stack.push((label, true));
-                    stack.extend(terms.iter().filter_map(|term| match term {
-                        Term::Label(used) => Some((*used, false)),
-                        _ => None,
-                    }));
-                }
-                State::Open if leaving => {
-                    *state = State::Done;
-                    order.push(label);
-                }
-                State::Open => {
-                    return Err(Diagnostic::error(
-                        entry.span,
-                        "this is defined in terms of itself",
-                    ));
-                }
-                State::Done => {}
-            }
-        }
-    }
-    Ok(order)
 }

@@ -35,7 +35,7 @@ impl Parser<'_> {
             ".bytes" | ".ascii" => self.values(line, 1)?,
             ".asciz" | ".string" => {
                 self.values(line, 1)?;
-                self.push(Item::Bytes(vec![0]), span);
+                self.push(Item::Bytes([0].into()), span);
             }
             ".zero" | ".fill" | ".space" => {
                 let count = self.value(line)?;
@@ -89,7 +89,7 @@ impl Parser<'_> {
                 let condition = self.value(line)?;
                 let message =
                     if line.eat(",") { text(line)? } else { "the assertion fails".to_owned() };
-                self.push(Item::Assert { condition, message }, span.to(line.last));
+                self.push(Item::Assert(Box::new((condition, message))), span.to(line.last));
             }
             ".error" => return Err(Diagnostic::error(span, text(line)?)),
             ".endm" | ".endmacro" | ".endr" => {
@@ -126,13 +126,13 @@ impl Parser<'_> {
                     if !bytes.is_empty() {
                         self.unit
                             .statements
-                            .insert(before, (Item::Bytes(std::mem::take(&mut bytes)), list));
+                            .insert(before, (Item::Bytes(std::mem::take(&mut bytes).into()), list));
                     }
                     self.push(Item::Value { width, value }, start.to(line.last));
                 }
             }
             if !line.eat(",") || line.at_end() {
-                self.push(Item::Bytes(bytes), list);
+                self.push(Item::Bytes(bytes.into()), list);
                 return Ok(());
             }
         }
@@ -213,7 +213,7 @@ impl Parser<'_> {
             bytes = &bytes[..self.constant_in(line, 0, bytes.len() as i64)? as usize];
         }
         self.charge(0, bytes.len(), span)?;
-        self.push(Item::Bytes(bytes.to_vec()), span);
+        self.push(Item::Bytes(bytes.into()), span);
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use super::{Parser, Result, suggestion};
 use crate::Label;
 use crate::expression::{Operator, Term};
 use crate::select::set_number;
-use crate::unit::Item;
+use crate::unit::{Item, Use};
 
 impl Parser<'_> {
     pub(super) fn instruction(&mut self, word: &str, line: &mut Cursor<'_>) -> Result<()> {
@@ -40,7 +40,8 @@ impl Parser<'_> {
             mnemonic.op,
             &operands.iter().map(|operand| operand.0).collect::<Vec<_>>(),
         );
-        self.push(Item::Instruction { instruction, labels, length }, span);
+        let instruction = self.unit.intern(instruction);
+        self.push(Item::Instruction(Use { instruction, labels, length }), span);
         Ok(())
     }
 

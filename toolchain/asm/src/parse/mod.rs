@@ -2,6 +2,7 @@
 
 mod blocks;
 mod directive;
+mod inline;
 mod instruction;
 mod lexer;
 mod macros;
@@ -9,6 +10,7 @@ mod registers;
 mod symbols;
 mod value;
 
+pub(crate) use inline::InlineText;
 pub(crate) use lexer::is_name_byte;
 pub(crate) use registers::is_printed_register;
 
@@ -105,7 +107,9 @@ impl<'a> Parser<'a> {
 
     /// Forgets all but which registers' names are symbols.
     pub fn restart(self, unit: Unit) -> Self {
-        Self { registers: self.registers.without_uses(), ..Self::new(self.map, self.options, unit) }
+        let mut parser = Self::new(self.map, self.options, unit);
+        parser.registers.learn_symbols(self.registers);
+        parser
     }
 
     pub fn read_file(&mut self, file: FileId) {
@@ -115,39 +119,6 @@ impl<'a> Parser<'a> {
             self.read_whole(line);
         }
         self.read_whole(file);
-    }
-
-    /// Reads the text among a compiler's statements.
-    pub fn read_inline_assembly(&mut self) {
-        if !self.unit.statements.iter().any(|(item, _)| matches!(item, Item::Text(_))) {
-            return;
-        }
-        let statements = std::mem::take(&mut self.unit.statements);
-        let mut place = None;
-        for (item, span) in statements {
-            match &item {
-                Item::Line { file, line, column, .. } => place = Some((*file, *line, *column)),
-                Item::Section(section) => self.section = section.clone(),
-                Item::Text(text) => {
-                    let site = place.and_then(|(file, line, column)| {
-                        Some(self.map.span_at(self.unit.files.get(file as usize)?, line, column))
-                    });
-                    let outer = self.section.clone();
-                    let result = self.expand(
-                        "inline assembly",
-                        text.clone().into_bytes(),
-                        site.unwrap_or(Span::NONE),
-                    );
-                    self.report(result);
-                    if self.section != outer {
-                        self.switch_section(outer, span);
-                    }
-                    continue;
-                }
-                _ => {}
-            }
-            self.push(item, span);
-        }
     }
 
     pub fn finish(mut self) -> Parsed<'a> {
@@ -288,7 +259,7 @@ impl<'a> Parser<'a> {
 
     fn switch_section(&mut self, section: SectionSpec, span: Span) {
         self.section = section.clone();
-        self.push(Item::Section(section), span);
+        self.push(Item::Section(Box::new(section)), span);
     }
 }
 

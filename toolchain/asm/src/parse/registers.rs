@@ -34,7 +34,9 @@ impl RegisterNames {
     pub fn of(unit: &Unit) -> Self {
         let mut names = Self::default();
         for entry in &unit.entries {
-            if !matches!(entry.definition, Definition::None) && !is_printed_register(&entry.name) {
+            let is_defined =
+                !entry.name.is_empty() && !matches!(entry.definition, Definition::None);
+            if is_defined && !is_printed_register(&entry.name) {
                 names.define(&entry.name);
             }
         }
@@ -70,8 +72,8 @@ impl RegisterNames {
         self.symbols.iter().any(|name| can_be_hidden(name) && self.uses.contains_key(name))
     }
 
-    pub fn without_uses(self) -> Self {
-        Self { uses: FxHashMap::default(), ..self }
+    pub fn learn_symbols(&mut self, earlier: Self) {
+        self.symbols.extend(earlier.symbols);
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {

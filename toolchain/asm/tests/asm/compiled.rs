@@ -1,4 +1,4 @@
-use sd8516_asm::{Binding, Options, Part, SectionSpec, SymbolKind, Unit, assemble};
+use sd8516_asm::{Binding, Options, SectionSpec, SymbolKind, Unit, assemble};
 use sd8516_diagnostics::SourceMap;
 use sd8516_isa::{Address, Instruction, Op, Operand, Word};
 use sd8516_object::Line;
@@ -14,10 +14,9 @@ fn sample(inline: &str) -> Unit {
     unit.label(again);
     let load = Instruction::new(Op::Ld, &[Word::A.into(), Address::based(Word::X, -1).into()]);
     unit.instruction_with(load, [None, Some(text), None]);
-    let bank = unit.part(text, 3, Part::Bank);
     unit.instruction_with(
-        Instruction::new(Op::Mov, &[Word::B.into(), Operand::Imm(0)]),
-        [None, Some(bank), None],
+        Instruction::new(Op::Mov, &[Word::B.into(), Operand::Imm(3)]),
+        [None, Some(text), None],
     );
     unit.text(inline);
     unit.instruction_with(Instruction::new(Op::Jmp, &[Operand::Imm(0)]), [Some(again), None, None]);

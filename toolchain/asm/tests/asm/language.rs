@@ -144,6 +144,22 @@ fn a_chain_of_branches_that_push_each_other_settles() {
 }
 
 #[test]
+fn padding_follows_the_branches_before_it() {
+    let source = |gap| format!("JZ over\n.zero {gap}\n.align 4\nover: .byte 7");
+    assert_eq!([126, 127].map(|gap| bytes(source(gap)).len()), [129, 133]);
+    assert_eq!(bytes(source(127))[2..4], [128, 0]);
+}
+
+#[test]
+fn an_address_grows_when_it_strays_from_a_near_section() {
+    let width = |offset| {
+        let source = format!("LDA [end + {offset}]\n.section .text.x, near\nJMP end\nend:");
+        object(source).sections[0].relocations[0].width
+    };
+    assert_eq!([width(255), width(256)], [2, 3]);
+}
+
+#[test]
 fn the_linker_gets_what_the_assembler_cannot_know() {
     let object = object(
         "LDA [far + 2]\nLDA [close]\nLDAL ^far\nLDX far & $FFFF\n.section .bss.x, near\nclose: .zero 2",
