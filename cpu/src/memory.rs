@@ -61,7 +61,8 @@ struct Chunk {
 
 pub struct Memory {
     block: Block<BLOCK_BYTES>,
-    watches: Vec<u8>,
+    /// A mapping like the bytes': the allocator would clear all of it for each memory after the first.
+    watches: Block<{ (ADDRESS_SPACE + LINE_BYTES) as usize }>,
     chunks: Vec<Chunk>,
     fitted: u32,
     /// Code that has changed since the engine last looked.
@@ -99,7 +100,7 @@ impl Memory {
         static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1);
         Memory {
             block: zeroed_block(),
-            watches: vec![0; (ADDRESS_SPACE + LINE_BYTES) as usize],
+            watches: zeroed_block(),
             chunks: vec![Chunk::default(); (ADDRESS_SPACE / CHUNK_BYTES) as usize],
             fitted: fitted.min(ADDRESS_SPACE).next_multiple_of(CHUNK_BYTES),
             stale_code: Vec::new(),
