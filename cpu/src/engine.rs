@@ -49,6 +49,11 @@ impl Engine {
         self.translator.as_ref().map_or(0, Translator::mapped_bytes)
     }
 
+    /// How many regions have been handed to the code generator.
+    pub fn translations(&self) -> u64 {
+        self.translator.as_ref().map_or(0, Translator::translations)
+    }
+
     /// Makes runs end with [`Stop::Breakpoint`] before the instructions at these addresses, and no others.
     pub fn set_breakpoints(&mut self, addresses: impl IntoIterator<Item = u32>) {
         let old = std::mem::replace(&mut self.steps.breakpoints, addresses.into_iter().collect());
@@ -195,8 +200,9 @@ impl Engine {
         {
             if self.memory_identity != 0 {
                 let breakpoints = std::mem::take(&mut self.steps.breakpoints);
-                *self = Engine { passes_at: self.passes_at, ..Engine::new(self.kind) };
+                self.steps = Steps::new();
                 self.steps.breakpoints = breakpoints;
+                self.translator.iter_mut().for_each(Translator::forget_everything);
             }
             self.memory_identity = memory.identity;
         }

@@ -16,6 +16,14 @@ impl Translator {
         match *self {}
     }
 
+    pub fn translations(&self) -> u64 {
+        match *self {}
+    }
+
+    pub fn forget_everything(&mut self) {
+        match *self {}
+    }
+
     pub fn invalidate(&mut self, _: &Range<u32>, _: &mut Steps) {
         match *self {}
     }

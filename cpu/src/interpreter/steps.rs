@@ -141,7 +141,7 @@ pub(crate) struct Steps {
 impl Steps {
     /// More than any program has instructions. Only code that keeps changing gets this far.
     const MOST: usize = 1 << 19;
-    /// Decoding runs no further ahead than this.
+    /// Decoding runs no further ahead than this, and not at all once the cache is full.
     const LONGEST_RUN: usize = 64;
 
     pub fn new() -> Steps {
@@ -193,6 +193,7 @@ impl Steps {
             if !step.falls_through()
                 || self.numbers[next.index()] != 0
                 || self.all.len() - first == Steps::LONGEST_RUN
+                || self.is_full()
             {
                 self.all.push(Step::link(next, 0));
                 return first;

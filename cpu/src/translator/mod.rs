@@ -5,6 +5,7 @@
 //! before the instruction that might, with the whole state in place, and the interpreter takes over.
 
 mod abi;
+mod allowance;
 mod alu;
 mod catalogue;
 mod churn;
@@ -22,6 +23,7 @@ mod view;
 use std::ops::Range;
 
 use self::abi::Addresses;
+use self::allowance::Allowance;
 use self::catalogue::Catalogue;
 use self::churn::Churn;
 use self::compiler::{Background, Code, Compiler};
@@ -96,9 +98,9 @@ impl Backend {
         deadline: u64,
     ) -> Option<u32> {
         let code = self.catalogue.code_at(Key::of(cpu))?;
-        // SAFETY: the compiler made the trampoline with this signature, and an engine starts afresh with a new memory.
-        // The catalogue empties a region's cells before
-        // it unmaps the region, and nothing can reach the catalogue while translated code runs.
+        // SAFETY: the compiler made the trampoline with this signature. The engine drops the backend when it is given
+        // another memory. The catalogue empties a region's cells before it unmaps the region, and nothing can reach
+        // the catalogue while translated code runs.
         unsafe {
             let trampoline =
                 std::mem::transmute::<usize, abi::Trampoline>(self.trampoline.address());
@@ -112,6 +114,8 @@ pub(crate) struct Translator {
     /// The cycle at which a deadline last stopped the interpreter, which is no place to start a region.
     paused_at: u64,
     churn: Churn,
+    allowance: Allowance,
+    translations: u64,
     /// `Some(None)` on a host where nothing can be translated.
     backend: Option<Option<Backend>>,
 }
@@ -122,6 +126,8 @@ impl Translator {
             eager,
             paused_at: u64::MAX,
             churn: Churn::default(),
+            allowance: Allowance::new(),
+            translations: 0,
             backend: None,
         })
     }
@@ -132,6 +138,14 @@ impl Translator {
 
     pub fn mapped_bytes(&self) -> usize {
         self.backend.iter().flatten().map(|backend| backend.catalogue.mapped_bytes).sum()
+    }
+
+    pub fn translations(&self) -> u64 {
+        self.translations
+    }
+
+    pub fn forget_everything(&mut self) {
+        self.backend = None;
     }
 
     pub fn invalidate(&mut self, changed: &Range<u32>, steps: &mut Steps) {
@@ -198,7 +212,7 @@ impl Translator {
                 break;
             }
             if !profile.is_entry && (cpu.cycles != self.paused_at || self.eager) {
-                self.translate(number, steps, memory);
+                self.translate(number, steps, memory, cpu.cycles);
             }
             // What was just decoded may be a place that some region stores to without a test.
             let backend = self.backend().filter(|_| memory.stale_code.is_empty());
@@ -239,12 +253,13 @@ impl Translator {
     }
 
     #[cold]
-    fn translate(&mut self, number: usize, steps: &mut Steps, memory: &mut Memory) {
+    fn translate(&mut self, number: usize, steps: &mut Steps, memory: &mut Memory, now: u64) {
         let (eager, step) = (self.eager, &mut steps.all[number]);
         let (key, settled_at, was_covered) = (step.key, runs_to_settle(step), step.profile.covered);
         // With no backlog, whatever is hottest goes next. Covered code may only be waiting for its region.
         let most_unfinished = if was_covered { 0 } else { 1 };
-        if self.backend.iter().flatten().any(|backend| backend.unfinished > most_unfinished) {
+        let is_busy = self.backend().is_some_and(|backend| backend.unfinished > most_unfinished);
+        if is_busy || self.allowance.is_spent(now) {
             return step.profile.postpone();
         }
         step.profile.cover();
@@ -254,6 +269,8 @@ impl Translator {
             self.backend.get_or_insert_with(|| Backend::new(eager, memory.origin()))
             && let Some(region) = Region::around(key, steps, memory, eager)
         {
+            self.allowance.pay_for(&region);
+            self.translations += 1;
             backend.translate(region, steps);
         }
     }

@@ -17,7 +17,9 @@ const MOST_NODES: usize = 3000;
 const MOST_UNTRIED: usize = 32;
 /// A region absorbs older ones if that adds no more than this, or than its own new code twice over.
 const CHEAP_TO_ABSORB: usize = 400;
-const MOST_TABLE_ENTRIES: i32 = 1024;
+const LONGEST_TABLE: i32 = 1024;
+/// In all of a region's tables. Each may become a block.
+const MOST_TABLE_ENTRIES: i32 = 2 * LONGEST_TABLE;
 const LARGEST_INLINED: usize = 120;
 const MOST_INLINED: usize = 400;
 const DEEPEST_INLINING: u32 = 3;
@@ -48,6 +50,8 @@ pub(super) struct Region {
     pub nodes: Vec<Node>,
     /// The guest bytes that the translation depends on.
     pub spans: Vec<Range<u32>>,
+    /// How many instructions were visited or decoded to choose it.
+    pub looked_at: usize,
 }
 
 impl Region {
@@ -74,13 +78,11 @@ impl Region {
             .count();
         if new == 0 || old > CHEAP_TO_ABSORB.max(2 * new) {
             // It only has to lead to the entries that exist.
-            region = Search::run(
-                root,
-                steps,
-                memory,
-                Policy { absorbs: false, inlines: new > 0, ..policy },
-            )?;
+            let policy = Policy { absorbs: false, inlines: new > 0, ..policy };
+            let smaller = Search::run(root, steps, memory, policy)?;
+            region = Region { looked_at: region.looked_at + smaller.looked_at, ..smaller };
         }
+        region.spare_constant_stores(memory);
         region.duplicate_stores_after_joins();
         region.spans.sort_unstable_by_key(|span| span.start);
         region.spans.dedup_by(|next, merged| {
@@ -91,6 +93,18 @@ impl Region {
             joins
         });
         Some(region)
+    }
+
+    /// Comes after all decoding: to decode a spared byte would drop the region before it had run.
+    fn spare_constant_stores(&mut self, memory: &mut Memory) {
+        for node in &mut self.nodes {
+            if let Some(stored) = constant_store(&node.step)
+                && memory.spare_from_test(&stored)
+            {
+                node.effects.may_refuse = false;
+                self.spans.push(stored);
+            }
+        }
     }
 }
 
@@ -127,6 +141,7 @@ struct Search<'a> {
     unexplored: VecDeque<(usize, usize)>,
     untried: usize,
     inlined: usize,
+    table_entries: i32,
 }
 
 impl Search<'_> {
@@ -135,12 +150,13 @@ impl Search<'_> {
             steps,
             memory,
             policy,
-            region: Region { nodes: Vec::new(), spans: Vec::new() },
+            region: Region { nodes: Vec::new(), spans: Vec::new(), looked_at: 0 },
             copies: vec![InlinedCall { caller: 0, returns_to: root, depth: 0 }],
             found: FxHashMap::default(),
             unexplored: VecDeque::new(),
             untried: 0,
             inlined: 0,
+            table_entries: 0,
         };
         search.visit(0, root);
         while let Some((copy, node)) = search.unexplored.pop_front() {
@@ -150,31 +166,31 @@ impl Search<'_> {
     }
 
     fn visit(&mut self, copy: usize, key: Key) -> Target {
+        self.region.looked_at += 1;
         if let Some(&node) = self.found.get(&(copy, key)) {
             return Target::Node(node);
         }
+        let decoded = self.steps.all.len();
         let number = self.steps.find(key, self.memory);
+        self.region.looked_at += self.steps.all.len() - decoded;
         let (step, node) = (self.steps.all[number], self.region.nodes.len());
         let span = key.address()..key.address() + u32::from(step.length);
         let untried = step.profile.runs == 0 && !step.profile.covered;
+        let most_untried = if self.policy.eager { 8 * MOST_UNTRIED } else { MOST_UNTRIED };
+        let table_entries = if step.op == Op::Jtab { step.operands.displacement } else { 0 };
         let wanted = node < self.policy.most_nodes
-            && (!untried
-                || self.untried < if self.policy.eager { 8 * MOST_UNTRIED } else { MOST_UNTRIED })
+            && (!untried || self.untried < most_untried)
+            && self.table_entries + table_entries <= MOST_TABLE_ENTRIES
             && (self.policy.absorbs || copy != 0 || !step.profile.is_entry);
         let possible = step.kind == Kind::Instruction
             && span.start >= GUARDED_BYTES
             && span.end <= ADDRESS_MASK
             && step.profile.runs >= runs_to_settle(&step)
             && (step.op != Op::Jtab || table_span(&step).is_some());
-        let Some(mut effects) = (wanted && possible).then(|| Effects::of(&step)).flatten() else {
+        let Some(effects) = (wanted && possible).then(|| Effects::of(&step)).flatten() else {
             return Target::Outside(key);
         };
-        if let Some(stored) =
-            constant_store(&step).filter(|stored| self.memory.spare_from_test(stored))
-        {
-            effects.may_refuse = false;
-            self.region.spans.push(stored);
-        }
+        self.table_entries += table_entries;
         self.untried += usize::from(untried);
         self.found.insert((copy, key), node);
         self.unexplored.push_back((copy, node));
@@ -245,6 +261,7 @@ impl Search<'_> {
             ..self.policy
         };
         let Some(body) = Search::run(callee, self.steps, self.memory, probe) else { return false };
+        self.region.looked_at += body.looked_at;
         let size = body.nodes.len();
         let fits = size <= LARGEST_INLINED && self.inlined + size <= MOST_INLINED;
         let returns = body.nodes.iter().any(|node| node.step.op == Op::Ret);
@@ -269,5 +286,5 @@ fn constant_store(step: &Step) -> Option<Range<u32>> {
 fn table_span(step: &Step) -> Option<Range<u32>> {
     let (start, count) = (step.operands.constant as u32, step.operands.displacement);
     let span = start..start + count as u32 * Width::Far.bytes();
-    (count <= MOST_TABLE_ENTRIES && span.end <= ADDRESS_MASK).then_some(span)
+    (count <= LONGEST_TABLE && span.end <= ADDRESS_MASK).then_some(span)
 }

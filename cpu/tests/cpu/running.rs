@@ -174,6 +174,25 @@ fn translations_of_changed_code_are_reclaimed() {
 }
 
 #[test]
+fn a_store_to_code_that_has_not_run_yet_does_not_drop_its_region_again_and_again() {
+    let source = "STA [data]\n JMP over\n over: JZ data\n HALT\n data: NOP\n NOP\n HALT";
+    let mut it = Computer::new(EngineKind::JitEager, source);
+    // The store itself drops the first region.
+    assert_eq!((it.run(1000), it.engine.translations()), (Stop::Halted, 2));
+}
+
+#[test]
+fn translating_costs_no_more_than_a_multiple_of_the_cycles() {
+    // Each entry is new code that runs for a few cycles, beside a large table that it never uses.
+    const ENTRIES: u64 = 400;
+    let entry = "JTAB X, #1024, $20000\n PUSHF\n POPF\n JMP * + 2\n";
+    let source = format!("MOV X, #$FFFF\n {} HALT", entry.repeat(ENTRIES as usize));
+    let mut it = Computer::new(EngineKind::JitEager, &source);
+    assert_eq!(it.run(u64::MAX), Stop::Halted);
+    assert!((1..ENTRIES / 4).contains(&it.engine.translations()), "{}", it.engine.translations());
+}
+
+#[test]
 fn guest_calls_that_never_return_do_not_exhaust_the_host() {
     on_both_engines("loop: ADD SP, #4\n MOV AB, #loop\n CALL AB\n NOP", |it| {
         assert_eq!(it.run(30_000_000), Stop::Deadline);
