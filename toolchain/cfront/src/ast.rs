@@ -1,7 +1,8 @@
 //! The syntax tree: the program as it was written, with no name looked up and no type worked out.
 
 use crate::context::Loc;
-use crate::token::{Name, Token, TokenKind};
+use crate::names::Name;
+use crate::token::{Token, TokenKind};
 use crate::types::{Qualifiers, Type};
 
 #[derive(Clone, Copy)]

@@ -1,12 +1,13 @@
 //! What all stages share while one file is compiled: the arena, the names, the sources and the messages.
 
 use crate::messages::{Level, Message, Warning, Warnings, catalogue as msg};
+use crate::names::{Name, Spelling};
 use crate::options::Options;
-use crate::token::{FIXED_SPELLINGS, Name, Spelling, TokenKind};
+use crate::token::{FIXED_SPELLINGS, TokenKind};
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use sd8516_diagnostics::{Diagnostic, Note, Severity, SourceMap, Span};
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 /// How many macros of a long chain are shown, at each of its ends.
@@ -14,6 +15,8 @@ const TRACE_ENDS: usize = 3;
 /// Warnings past this many are dropped.
 const MOST_WARNINGS: usize = 1000;
 const MOST_HINTS: usize = 100;
+/// Room for a file and its usual headers.
+const USUAL_NAMES: usize = 3500;
 
 /// Where something was spelt, and which use of a macro brought it here (0 for none).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +65,9 @@ pub struct Context<'a> {
     pub arena: &'a Bump,
     pub options: &'a Options,
     pub sources: RefCell<SourceMap>,
-    names: RefCell<FxHashMap<&'a [u8], Name<'a>>>,
+    names: RefCell<FxHashSet<&'a Spelling<'a>>>,
+    /// Half of all tokens are one byte long. These need no hashing.
+    one_byte_names: [OnceCell<Name<'a>>; 256],
     expansions: RefCell<Vec<Expansion<'a>>>,
     /// By the offset at which each begins.
     regions: RefCell<BTreeMap<u32, Region>>,
@@ -73,21 +78,19 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(arena: &'a Bump, options: &'a Options, sources: SourceMap) -> Self {
-        let mut names = FxHashMap::with_capacity_and_hasher(1500, Default::default());
+        let mut names = FxHashSet::with_capacity_and_hasher(USUAL_NAMES, Default::default());
         for &(text, kind) in
             FIXED_SPELLINGS.iter().filter(|(text, _)| options.language.reserves(text))
         {
-            let bytes = text.as_bytes();
-            names.insert(
-                bytes,
-                Name(arena.alloc(Spelling { bytes, index: names.len() as u32, kind })),
-            );
+            let (bytes, index) = (text.as_bytes(), names.len() as u32);
+            names.insert(&*arena.alloc(Spelling { bytes, index, kind }));
         }
         Self {
             arena,
             options,
             sources: RefCell::new(sources),
             names: RefCell::new(names),
+            one_byte_names: [const { OnceCell::new() }; 256],
             expansions: RefCell::default(),
             regions: RefCell::default(),
             diagnostics: RefCell::default(),
@@ -104,19 +107,23 @@ impl<'a> Context<'a> {
         self.arena.alloc_slice_copy(values)
     }
 
+    #[inline]
     pub fn intern(&self, bytes: &[u8]) -> Name<'a> {
-        let mut names = self.names.borrow_mut();
-        if let Some(&name) = names.get(bytes) {
-            return name;
+        match *bytes {
+            [byte] => *self.one_byte_names[usize::from(byte)].get_or_init(|| self.look_up(bytes)),
+            _ => self.look_up(bytes),
         }
-        let bytes = self.slice(bytes);
-        let name = Name(self.alloc(Spelling {
-            bytes,
-            index: names.len() as u32,
-            kind: TokenKind::Identifier,
-        }));
-        names.insert(bytes, name);
-        name
+    }
+
+    fn look_up(&self, bytes: &[u8]) -> Name<'a> {
+        let mut names = self.names.borrow_mut();
+        if let Some(&known) = names.get(bytes) {
+            return Name(known);
+        }
+        let (bytes, index) = (self.slice(bytes), names.len() as u32);
+        let spelling = self.alloc(Spelling { bytes, index, kind: TokenKind::Identifier });
+        names.insert(spelling);
+        Name(spelling)
     }
 
     pub fn name(&self, text: &str) -> Name<'a> {
@@ -125,7 +132,7 @@ impl<'a> Context<'a> {
 
     /// Every name so far, in no order.
     pub fn names(&self) -> Vec<Name<'a>> {
-        self.names.borrow().values().copied().collect()
+        self.names.borrow().iter().copied().map(Name).collect()
     }
 
     /// Records a use of a macro, and returns the number for its tokens' [`Loc`]s.

@@ -5,6 +5,7 @@
 //! ```
 //!
 //! The first three stages run together, one declaration at a time. Everything that they build lives in one arena.
+//! They recurse as deeply as the text nests, so the caller needs a stack of [`sd8516_ir::bottom_up::STACK_BYTES`].
 
 mod arithmetic;
 mod ast;
@@ -14,6 +15,7 @@ mod limits;
 mod literal;
 mod lower;
 mod messages;
+mod names;
 mod options;
 mod parse;
 mod preprocess;
@@ -25,11 +27,10 @@ pub use messages::Warnings;
 pub use options::{Language, MacroOption, Options};
 
 use check::Checker;
-use context::{Context, Loc};
-use messages::catalogue as msg;
+use context::Context;
 use parse::Parser;
 use preprocess::Preprocessor;
-use sd8516_diagnostics::{Diagnostic, FileId, SourceMap, Span};
+use sd8516_diagnostics::{Diagnostic, FileId, SourceMap};
 use std::path::PathBuf;
 
 #[derive(Debug)]
@@ -67,37 +68,16 @@ pub fn preprocess(sources: &mut SourceMap, file: FileId, options: &Options) -> O
     })
 }
 
-/// Does the work on a thread of its own, whose stack is large enough for the nesting limits.
-fn run<T: Send>(
+fn run<T>(
     sources: &mut SourceMap,
     file: FileId,
     options: &Options,
-    work: impl for<'a> FnOnce(&'a Context<'a>, Preprocessor<'a>) -> (Option<T>, Vec<PathBuf>) + Send,
+    work: impl for<'a> FnOnce(&'a Context<'a>, Preprocessor<'a>) -> (Option<T>, Vec<PathBuf>),
 ) -> Output<T> {
-    let job = || {
-        let arena = bumpalo::Bump::new();
-        let cx = Context::new(&arena, options, std::mem::take(sources));
-        if cx.sources.borrow().file(file).text().len() as u64 > limits::SOURCE_BYTES {
-            cx.report(
-                Loc::default(),
-                msg::too_much_source(limits::INCLUDES, limits::SOURCE_BYTES >> 20),
-            );
-        }
-        let (result, dependencies) = work(&cx, Preprocessor::for_file(&cx, file));
-        *sources = cx.sources.take();
-        Output {
-            result: result.filter(|_| !cx.has_errors()),
-            diagnostics: cx.diagnostics.take(),
-            dependencies,
-        }
-    };
-    std::thread::scope(|scope| {
-        match std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, job) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => {
-                let diagnostics = vec![Diagnostic::error(Span::NONE, msg::no_thread(error).text)];
-                Output { result: None, diagnostics, dependencies: Vec::new() }
-            }
-        }
-    })
+    let arena = bumpalo::Bump::new();
+    let cx = Context::new(&arena, options, std::mem::take(sources));
+    let (result, dependencies) = work(&cx, Preprocessor::for_file(&cx, file));
+    *sources = cx.sources.take();
+    let result = result.filter(|_| !cx.has_errors());
+    Output { result, diagnostics: cx.diagnostics.take(), dependencies }
 }

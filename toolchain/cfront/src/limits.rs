@@ -4,8 +4,6 @@
 pub const NESTING: u32 = 2_000;
 /// Operators in one expression. Later stages recurse once for each.
 pub const OPERATORS: u32 = 30_000;
-/// The stack of the thread that compiles, which holds the two limits above many times over.
-pub const STACK_BYTES: usize = 256 << 20;
 pub const INCLUDE_DEPTH: usize = 200;
 pub const INCLUDES: usize = 50_000;
 /// All the text of one translation unit.
@@ -13,6 +11,8 @@ pub const SOURCE_BYTES: u64 = 128 << 20;
 /// Macros may make this many tokens, and [`EXPANSION_PER_TOKEN`] more for each token of source.
 pub const EXPANSION: u64 = 4_000_000;
 pub const EXPANSION_PER_TOKEN: u64 = 200;
+/// How many of those can be saved up. Else a long table would let a runaway macro after it fill the memory.
+pub const SAVED_PER_TOKEN: u64 = 8;
 /// A long token counts once more for each this many bytes.
 pub const BYTES_PER_TOKEN: usize = 16;
 /// A token made by `#` or `##`.

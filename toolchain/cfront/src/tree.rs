@@ -3,7 +3,7 @@
 use crate::arithmetic::wrap;
 use crate::ast::BinaryOp;
 use crate::context::{Context, Loc};
-use crate::token::Name;
+use crate::names::Name;
 use crate::types::{Bits, Field, Length, Signature, Type};
 use sd8516_ir as ir;
 use std::cell::{Cell, RefCell};

@@ -10,16 +10,18 @@
 //!   |            ^^^^
 //! ```
 
+mod read;
 mod render;
 mod source;
+mod transcript;
 
+pub use read::{read_source, read_source_from, without_utf16};
 pub use render::printable;
-pub use source::{
-    FileId, Position, SourceFile, SourceMap, Span, read_source, read_source_from, without_utf16,
-};
+pub use source::{FileId, Position, Presumed, SourceFile, SourceMap, Span};
+pub use transcript::Transcript;
 
 /// Whether a message stops the build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     Warning,
     Error,
@@ -69,11 +71,17 @@ impl Diagnostic {
     }
 }
 
+const LONGEST_SLIP: usize = 100;
+
 /// The candidate that `name` is most likely a slip for, if any is close enough.
 pub fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
+    // Comparing two names takes the product of their lengths.
+    if name.len() > LONGEST_SLIP {
+        return None;
+    }
     let most_edits = (name.len() / 3).min(4);
     let lower = name.to_ascii_lowercase();
     candidates
@@ -96,5 +104,7 @@ mod tests {
         assert_eq!(did_you_mean("pritnf", ["puts", "printf"]), Some("printf"));
         assert_eq!(did_you_mean("Score", ["score", "store"]), Some("score"));
         assert_eq!(did_you_mean("x", ["y"]), None);
+        let long = "a".repeat(1_000_000);
+        assert_eq!(did_you_mean(&long, [&long[1..]]), None);
     }
 }

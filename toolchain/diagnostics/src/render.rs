@@ -1,6 +1,6 @@
 //! Messages as text: a first line that editors can parse, then the source line with a caret.
 
-use crate::{Diagnostic, Severity, SourceMap, Span};
+use crate::{Diagnostic, Presumed, Severity, SourceMap, Span};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, renderer};
 
 /// How much of a long line is kept on each side of the caret.
@@ -10,16 +10,12 @@ impl SourceMap {
     /// The message and its notes, ending in a line break. `colour` adds terminal escapes.
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         let mut out = self.include_trail(diagnostic.span);
-        let (kind, message) = match (diagnostic.severity, diagnostic.flag) {
-            (Severity::Error, None) => (Kind::Error, diagnostic.message.clone()),
-            (Severity::Error, Some(flag)) => {
-                (Kind::Error, format!("{} [-Werror={flag}]", diagnostic.message))
-            }
-            (Severity::Warning, None) => (Kind::Warning, diagnostic.message.clone()),
-            (Severity::Warning, Some(flag)) => {
-                (Kind::Warning, format!("{} [-W{flag}]", diagnostic.message))
-            }
+        let (kind, option) = match diagnostic.severity {
+            Severity::Error => (Kind::Error, "-Werror="),
+            Severity::Warning => (Kind::Warning, "-W"),
         };
+        let mut message = diagnostic.message.clone();
+        message.extend(diagnostic.flag.map(|flag| format!(" [{option}{flag}]")));
         out += &self.render_part(kind, &message, diagnostic.span, colour);
         for note in &diagnostic.notes {
             out += &self.render_part(Kind::Note, &note.message, note.span, colour);
@@ -31,7 +27,7 @@ impl SourceMap {
         let mut trail = Vec::new();
         while let Some(file) = self.file_at(span.start) {
             span = self.file(file).included_from();
-            if let Some((name, line)) = self.presumed(span) {
+            if let Some(Presumed { name, line, .. }) = self.presumed(span) {
                 trail.push(format!("In file included from {}:{line}:\n", printable(name)));
             }
         }
@@ -52,7 +48,9 @@ impl SourceMap {
         } else {
             format!("{name}: {message}")
         };
-        let (Some(at), Some((name, number))) = (self.position(span), self.presumed(span)) else {
+        let (Some(at), Some(Presumed { name, line: number, .. })) =
+            (self.position(span), self.presumed(span))
+        else {
             return title + "\n";
         };
         let file = self.file(at.file);

@@ -1,5 +1,6 @@
 //! All files of a build share one range of offsets, so that a place is a single number.
 
+use crate::without_utf16;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,14 @@ pub struct FileId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A place with the name and line that any `#line` before it gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Presumed<'a> {
+    pub name: &'a str,
     pub line: u32,
     pub column: u32,
 }
@@ -160,10 +169,10 @@ impl SourceMap {
             return;
         }
         for file in other.files {
-            let SourceFile { name, text, included_from: from, .. } = Arc::unwrap_or_clone(file);
+            let SourceFile { path, text, included_from: from, .. } = Arc::unwrap_or_clone(file);
             let from =
                 if from.is_none() { from } else { Span::new(from.start + shift, from.end + shift) };
-            self.add_included(name, text, from);
+            self.add_included(path, text, from);
         }
         self.renumberings.extend(other.renumberings.into_iter().map(|(at, to)| (at + shift, to)));
     }
@@ -199,13 +208,12 @@ impl SourceMap {
         }
     }
 
-    /// The file name and line that a span goes by.
-    pub fn presumed(&self, span: Span) -> Option<(&str, u32)> {
-        let position = self.position(span)?;
-        let file = self.file(position.file);
+    pub fn presumed(&self, span: Span) -> Option<Presumed<'_>> {
+        let Position { file, line, column } = self.position(span)?;
+        let file = self.file(file);
         Some(match self.renumberings.range(file.start..=span.start).next_back() {
-            Some((_, (name, shift))) => (name, position.line.wrapping_add(*shift)),
-            None => (&file.name, position.line),
+            Some((_, (name, shift))) => Presumed { name, line: line.wrapping_add(*shift), column },
+            None => Presumed { name: &file.name, line, column },
         })
     }
 
@@ -225,32 +233,4 @@ impl SourceMap {
     fn next_start(&self) -> u32 {
         self.files.last().map_or(1, |file| file.start + file.text.len() as u32 + 1)
     }
-}
-
-/// Text that a byte-order mark says is UTF-16, which PowerShell writes, as UTF-8. Any other is left as it is.
-pub fn without_utf16(text: Cow<'static, [u8]>) -> Cow<'static, [u8]> {
-    let unit = match *text {
-        [0xFF, 0xFE, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] => u16::from_be_bytes,
-        _ => return text,
-    };
-    let units: Vec<_> = text[2..].as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into_bytes().into()
-}
-
-/// Reads an input file. One that is too large for any map, or endless, is refused.
-pub fn read_source(path: &Path) -> std::io::Result<Vec<u8>> {
-    read_source_from(std::fs::File::open(path)?)
-}
-
-/// Like [`read_source`], for standard input.
-pub fn read_source_from(reader: impl std::io::Read) -> std::io::Result<Vec<u8>> {
-    const MOST_MEGABYTES: u64 = 128;
-    let mut bytes = Vec::new();
-    let mut limited = reader.take((MOST_MEGABYTES << 20) + 1);
-    std::io::Read::read_to_end(&mut limited, &mut bytes)?;
-    if limited.limit() == 0 {
-        return Err(std::io::Error::other(format!("it is larger than {MOST_MEGABYTES} MiB")));
-    }
-    Ok(bytes)
 }

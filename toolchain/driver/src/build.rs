@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sd8516_asm as asm;
 use sd8516_codegen as codegen;
-use sd8516_diagnostics::{FileId, SourceMap, Span};
+use sd8516_diagnostics::{FileId, SourceMap, Span, Transcript};
 use sd8516_ir as ir;
 use sd8516_object::Object;
 
@@ -30,9 +30,7 @@ pub struct Build<'a> {
     pub(crate) options: &'a Options,
     pub(crate) runtime: Runtime,
     pub(crate) map: SourceMap,
-    pub(crate) messages: String,
-    /// Those of the messages that concern a header: what each says of where, and its whole text.
-    pub(crate) about_headers: Vec<(String, String)>,
+    pub(crate) messages: Transcript,
     pub(crate) dependencies: Vec<PathBuf>,
     pub(crate) listing: String,
     pub(crate) link_map: String,
@@ -46,7 +44,6 @@ impl<'a> Build<'a> {
             runtime,
             map: SourceMap::new(),
             messages,
-            about_headers: Vec::new(),
             dependencies: Vec::new(),
             listing,
             link_map,
@@ -55,7 +52,7 @@ impl<'a> Build<'a> {
 
     /// The warnings so far, ready to print. An [`crate::Error`] takes them with it.
     pub fn take_messages(&mut self) -> String {
-        std::mem::take(&mut self.messages)
+        std::mem::take(&mut self.messages).to_string()
     }
 
     /// Every file that was read from disk, whether or not the build succeeded.
@@ -210,7 +207,7 @@ impl<'a> Build<'a> {
             verify: self.options.verify,
         };
         let dumps = passes(module, &options).or_else(|message| self.fail(Span::NONE, message))?;
-        self.messages += &dumps;
+        self.messages.add_text(dumps);
         Ok(())
     }
 

@@ -16,10 +16,12 @@ mod input;
 mod library;
 mod messages;
 mod options;
+mod outputs;
 mod preprocessed;
 mod program;
 mod threads;
 mod tool;
+mod words;
 
 pub use build::Build;
 pub use files::{same_file, write_output, write_output_from};
@@ -31,6 +33,8 @@ pub use sd8516_object as object;
 pub use tool::run_tool;
 
 use std::fmt;
+
+use sd8516_diagnostics::{Diagnostic, SourceMap, Span, Transcript};
 
 /// What C programs are built with.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,22 +51,20 @@ pub struct Runtime {
 
 /// Messages for the user, ready to print. They end in a line break.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error(Transcript);
 
 impl Error {
     /// A message that concerns no line of source.
     pub fn new(message: impl fmt::Display) -> Self {
-        let diagnostic = sd8516_diagnostics::Diagnostic::error(
-            sd8516_diagnostics::Span::NONE,
-            message.to_string(),
-        );
-        Self(sd8516_diagnostics::SourceMap::new().render(&diagnostic, false))
+        let mut messages = Transcript::default();
+        messages.add(&SourceMap::new(), &Diagnostic::error(Span::NONE, message.to_string()), false);
+        Self(messages)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        self.0.fmt(f)
     }
 }
 

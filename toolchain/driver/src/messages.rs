@@ -8,19 +8,9 @@ impl Build<'_> {
     /// Keeps the diagnostics, and fails with all messages so far if the stage had no result.
     pub(crate) fn accept<T>(&mut self, result: Option<T>, diagnostics: &[Diagnostic]) -> Result<T> {
         for diagnostic in diagnostics {
-            let text = self.map.render(diagnostic, self.options.colour == Some(true));
-            self.messages += &text;
-            let at = self.map.position(diagnostic.span);
-            if let Some(at) = at.filter(|at| !self.map.file(at.file).included_from().is_none()) {
-                let (file, Diagnostic { severity, message, .. }) =
-                    (self.map.file(at.file).name(), diagnostic);
-                self.about_headers.push((
-                    format!("{file}:{}:{} {severity:?} {message}", at.line, at.column),
-                    text,
-                ));
-            }
+            self.messages.add(&self.map, diagnostic, self.options.colour == Some(true));
         }
-        result.ok_or_else(|| Error(self.take_messages()))
+        result.ok_or_else(|| Error(std::mem::take(&mut self.messages)))
     }
 
     pub(crate) fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Result<T> {

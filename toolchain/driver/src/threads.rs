@@ -3,7 +3,6 @@
 use std::thread;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use sd8516_ir::bottom_up::{STACK_BYTES, most_threads};
 
 use crate::input::Input;
@@ -48,24 +47,21 @@ impl<'a> Build<'a> {
         } else {
             inputs.iter().map(apart).collect()
         };
-        let (mut failures, mut said) = (String::new(), FxHashSet::default());
+        let mut has_failed = false;
         for (input, (result, build)) in inputs.iter().zip(results) {
             let first_dependency = self.dependencies.len();
             self.map.append(build.map);
-            // A mistake in a header is told once, however many files include it.
-            let mut repeats = build.about_headers;
-            repeats.retain(|(gist, _)| !said.insert(gist.clone()));
-            let fresh = |text| {
-                repeats.iter().fold(text, |text: String, (_, repeat)| text.replacen(repeat, "", 1))
-            };
-            self.messages += &fresh(build.messages);
+            self.messages.append(build.messages);
             self.listing += &build.listing;
             self.dependencies.extend(build.dependencies);
             match result {
                 Ok(result) => accept(self, input, first_dependency, result)?,
-                Err(error) => failures += &(self.take_messages() + &fresh(error.0)),
+                Err(error) => {
+                    self.messages.append(error.0);
+                    has_failed = true;
+                }
             }
         }
-        if failures.is_empty() { Ok(()) } else { Err(Error(failures + &self.take_messages())) }
+        if has_failed { Err(Error(std::mem::take(&mut self.messages))) } else { Ok(()) }
     }
 }

@@ -5,13 +5,12 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rustc_hash::FxHashSet;
-use sd8516_diagnostics::printable;
+use sd8516_diagnostics::{Diagnostic, Span, printable};
 use sd8516_object::FileKind;
 
-use crate::input::{Input, Kind, Language, is_source_name};
+use crate::input::{Input, Kind, Language};
 use crate::options::{Flavour, Query, Stage};
-
+use crate::outputs::Outputs;
 use crate::{Build, Error, Options, Result, Runtime, depend, files};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -27,7 +26,7 @@ pub fn run_tool(flavour: Flavour, arguments: Vec<OsString>, runtime: Runtime) ->
     });
     result.map_or_else(
         |error| {
-            tell(&error.0);
+            tell(&error.to_string());
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
@@ -73,20 +72,16 @@ fn build(options: &Options, runtime: Runtime) -> Result<()> {
     options.check_inputs()?;
     let mut build = Build::new(options, runtime);
     let result = build.on_big_stack(|build| {
-        let mut outputs = Vec::new();
+        let mut outputs = Outputs::default();
         let result = if options.stage == Stage::Program {
             build.whole(&mut outputs)
         } else {
             build.each(&mut outputs)
         };
-        outputs.extend(
-            options
-                .listing
-                .clone()
-                .filter(|_| result.is_ok())
-                .map(|path| (path, build.listing.clone().into())),
-        );
-        build.write(&outputs).and(result)
+        if let (Some(path), Ok(())) = (&options.listing, &result) {
+            outputs.push(path.clone(), std::mem::take(&mut build.listing).into());
+        }
+        outputs.write(options, &build.dependencies).and(result)
     });
     tell(&build.take_messages());
     result
@@ -159,8 +154,6 @@ fn renamed(input: &Input, extension: &str) -> PathBuf {
     Path::new(name.unwrap_or("a".as_ref())).with_extension(extension)
 }
 
-type Outputs = Vec<(PathBuf, Vec<u8>)>;
-
 impl Build<'_> {
     fn whole(&mut self, outputs: &mut Outputs) -> Result<()> {
         let options = self.options;
@@ -172,8 +165,10 @@ impl Build<'_> {
         };
         let path = options.program_path();
         self.add_rule(&path, 0, outputs);
-        outputs.push((path, bytes));
-        outputs.extend(options.map.clone().map(|path| (path, self.link_map.clone().into())));
+        outputs.push(path, bytes);
+        if let Some(path) = &options.map {
+            outputs.push(path.clone(), std::mem::take(&mut self.link_map).into());
+        }
         Ok(())
     }
 
@@ -185,16 +180,16 @@ impl Build<'_> {
             if options.rules.only {
                 let read = &build.dependencies[first_read..];
                 let rule = depend::rule(&options.rules, &renamed(input, "o"), read);
-                add(outputs, options.rules.file.clone().unwrap_or(path), rule.into());
+                outputs.extend(options.rules.file.clone().unwrap_or(path), rule.into());
             } else if let Some(bytes) = bytes {
                 let is_named = options.stage != Stage::Preprocess && !files::is_standard(&path);
                 let target = if is_named { path.clone() } else { renamed(input, "o") };
                 build.add_rule(&target, first_read, outputs);
-                if is_named && outputs.iter().any(|output| output.0 == path) {
+                if is_named && outputs.has(&path) {
                     let path = path.display();
                     return Err(Error::new(format!("two inputs would both be written to {path}")));
                 }
-                add(outputs, path, bytes);
+                outputs.extend(path, bytes);
             }
             Ok(())
         })
@@ -208,10 +203,8 @@ impl Build<'_> {
             (_, Kind::Binary(FileKind::Object | FileKind::Archive))
                 if options.flavour == Flavour::Cc =>
             {
-                self.messages += &printable(&format!(
-                    "warning: {} is not used, because nothing is linked\n",
-                    file.name
-                ));
+                let message = format!("{} is not used, because nothing is linked", file.name);
+                self.accept(Some(()), &[Diagnostic::warning(Span::NONE, message)])?;
                 return Ok(None);
             }
             (Stage::Preprocess, Kind::Source(Language::C | Language::AssemblyWithMacros)) => {
@@ -246,59 +239,8 @@ impl Build<'_> {
         let rules = &self.options.rules;
         if rules.also {
             let path = rules.file.clone().unwrap_or_else(|| target.with_extension("d"));
-            add(
-                outputs,
-                path,
-                depend::rule(rules, target, &self.dependencies[first_read..]).into(),
-            );
+            outputs
+                .extend(path, depend::rule(rules, target, &self.dependencies[first_read..]).into());
         }
-    }
-
-    /// Writes all outputs, or none if one would destroy a source.
-    fn write(&self, outputs: &Outputs) -> Result<()> {
-        let options = self.options;
-        let piped = options.inputs.iter().any(|input| files::is_standard(&input.path));
-        let read = self.dependencies.iter().chain(&options.response_files).map(PathBuf::as_path);
-        let read: FxHashSet<_> = read.chain(piped.then_some("/dev/stdin".as_ref())).collect();
-        let inputs: FxHashSet<_> =
-            read.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let mut written = FxHashSet::default();
-        for (path, _) in outputs {
-            let Some(place) = files::place_of(path) else { continue };
-            // `-E` and `-S` write source themselves, and may be run again.
-            let is_beside = [&options.rules.file, &options.listing].contains(&&Some(path.clone()));
-            let is_own_kind = match options.stage {
-                _ if is_beside || options.rules.only => false,
-                Stage::Preprocess => true,
-                Stage::Assembly => {
-                    Language::from_extension(&place).is_some_and(|own| own != Language::C)
-                }
-                _ => false,
-            };
-            let problem = if inputs.contains(&place) {
-                "it is also an input"
-            } else if !is_own_kind && is_source_name(&place) && holds_text(&place) {
-                "it holds source code"
-            } else if !written.insert(place) {
-                "two outputs have that name"
-            } else {
-                continue;
-            };
-            return Err(Error::new(format!("will not write {}: {problem}", path.display())));
-        }
-        outputs.iter().try_for_each(|(path, bytes)| files::write_output(path, bytes))
-    }
-}
-
-fn holds_text(path: &Path) -> bool {
-    path.is_file()
-        && files::read(path).is_ok_and(|bytes| !bytes.is_empty() && FileKind::of(&bytes).is_none())
-}
-
-/// Text for one file accumulates.
-fn add(outputs: &mut Outputs, path: PathBuf, bytes: Vec<u8>) {
-    match outputs.iter_mut().find(|output| output.0 == path) {
-        Some(output) => output.1.extend(bytes),
-        None => outputs.push((path, bytes)),
     }
 }

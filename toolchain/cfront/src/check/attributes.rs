@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::ast::{self, Attribute};
 use crate::messages::catalogue as msg;
-use crate::token::Name;
+use crate::names::Name;
 use crate::tree::{AttributeFlags as Flag, Attributes, Format};
 use crate::types::{Integer, Type};
 use crate::{limits, literal};

@@ -8,7 +8,7 @@ use super::conversions::{Purpose, common_type};
 use crate::ast::{self, BinaryOp as Op};
 use crate::context::Loc;
 use crate::messages::catalogue as msg;
-use crate::token::Name;
+use crate::names::Name;
 use crate::tree::{Builtin, Definition, Expr, ExprKind, Global};
 use crate::types::{Floating, Integer, Type};
 use sd8516_ir::{Intrinsic, UnaryOp};

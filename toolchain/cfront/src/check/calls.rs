@@ -5,7 +5,7 @@ use super::{Checker, Symbol};
 use crate::ast;
 use crate::context::Loc;
 use crate::messages::{Warning, catalogue as msg};
-use crate::token::Name;
+use crate::names::Name;
 use crate::tree::{Definition, Expr, ExprKind, Global, Origin};
 use crate::types::{Kind, Signature, Type};
 use sd8516_ir as ir;

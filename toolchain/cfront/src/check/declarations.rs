@@ -7,7 +7,8 @@ use crate::ast::{
 use crate::context::Loc;
 use crate::limits;
 use crate::messages::catalogue as msg;
-use crate::token::{Name, TokenKind};
+use crate::names::Name;
+use crate::token::TokenKind;
 use crate::tree::{
     AttributeFlags, Attributes, Builtin, Cleanup, Definition, Entry, Expr, ExprKind, Global, Local,
     Origin, Stmt, Storage,

@@ -8,7 +8,8 @@ use crate::ast::{
 use crate::context::Loc;
 use crate::literal::{self, Number};
 use crate::messages::catalogue as msg;
-use crate::token::{Name, Token, TokenKind};
+use crate::names::Name;
+use crate::token::{Token, TokenKind};
 use crate::tree::{AttributeFlags, Builtin, Data, Definition, Expr, ExprKind, Global, Origin};
 use crate::types::{Integer, Kind, Length, Type};
 

@@ -5,9 +5,9 @@
 
 use super::Checker;
 use crate::ast::Declaration;
+use crate::names::Name;
 use crate::parse::Parser;
 use crate::preprocess::Preprocessor;
-use crate::token::Name;
 use crate::tree::Global;
 use rustc_hash::FxHashMap;
 

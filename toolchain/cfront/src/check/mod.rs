@@ -26,8 +26,8 @@ pub use builtins::has_builtin;
 use crate::arithmetic::wrap;
 use crate::context::{Context, Loc};
 use crate::messages::{Message, catalogue as msg};
+use crate::names::{Name, NameTable, Scopes};
 use crate::parse::Parser;
-use crate::token::{Name, NameTable, Scopes};
 use crate::tree::{
     AttributeFlags, Attributes, Definition, Expr, ExprKind, Global, GlobalState, Local, Origin,
     Stmt, Storage, Unit,

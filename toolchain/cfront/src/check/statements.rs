@@ -5,7 +5,7 @@ use super::{Checker, Symbol};
 use crate::ast::{self, Identifier, StmtKind};
 use crate::context::Loc;
 use crate::messages::catalogue as msg;
-use crate::token::Name;
+use crate::names::Name;
 use crate::tree::{
     AttributeFlags, Case, Cleanup, Expr, ExprKind, Global, Label, Local, Loop, Stmt, Storage,
 };

@@ -5,7 +5,8 @@ use crate::ast::{self, BaseType, BinaryOp, Declarator, Enumerator, Member, Tagge
 use crate::context::Loc;
 use crate::limits;
 use crate::messages::catalogue as msg;
-use crate::token::{Name, TokenKind};
+use crate::names::Name;
+use crate::token::TokenKind;
 use crate::tree::{AttributeFlags, Attributes, Expr};
 use crate::types::{Bits, Enum, Field, Integer, Kind, Layout, Record, Type};
 use rustc_hash::FxHashMap;

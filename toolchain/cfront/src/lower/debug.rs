@@ -82,7 +82,7 @@ impl<'a> TypeTable<'a> {
     fn describe(&mut self, ty: Type<'a>) -> info::Type {
         let size = ty.size().unwrap_or(0) as u32;
         let tag =
-            |tag: Option<crate::token::Name>| tag.map(|name| name.to_string()).unwrap_or_default();
+            |tag: Option<crate::names::Name>| tag.map(|name| name.to_string()).unwrap_or_default();
         match ty.kind {
             Kind::Error | Kind::Void => info::Type::Void,
             Kind::Integer(integer) => {

@@ -12,9 +12,10 @@ mod places;
 mod statements;
 
 use crate::context::{Context, Loc};
-use crate::token::Name;
+use crate::names::Name;
 use crate::tree::{AttributeFlags, Data, Definition, Global, Local, Origin, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
+use sd8516_diagnostics::Presumed;
 use sd8516_ir::{self as ir, Linkage, Module, SymbolId};
 
 struct Lowering<'a> {
@@ -237,16 +238,14 @@ impl<'a> Lowering<'a> {
 
     fn location(&mut self, loc: Loc) -> ir::Loc {
         let sources = self.cx.sources.borrow();
-        let span = self.cx.outermost(loc);
-        let (Some(position), Some((name, line))) = (sources.position(span), sources.presumed(span))
-        else {
+        let Some(Presumed { name, line, column }) = sources.presumed(self.cx.outermost(loc)) else {
             return ir::Loc::default();
         };
         let file = *self.files.entry(self.cx.name(name)).or_insert_with(|| {
             self.module.files.push(name.into());
             (self.module.files.len() - 1) as u16
         });
-        let column = position.column.try_into().unwrap_or(u16::MAX).min(ir::Loc::LAST_COLUMN);
+        let column = column.try_into().unwrap_or(u16::MAX).min(ir::Loc::LAST_COLUMN);
         ir::Loc { line, column, file, point: 0 }
     }
 }

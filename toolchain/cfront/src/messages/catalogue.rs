@@ -33,7 +33,6 @@ messages! { Level::Fatal;
     includes_too_deep(limit) "#include is nested more than {limit} deep"
     initializer_too_large() "initialiser is too large for the address space"
     nested_too_deeply(limit) "nesting is more than {limit} levels deep"
-    no_thread(reason) "cannot start the compiler's thread: {reason}"
     too_many_cleanups(limit) "more than {limit} variable-length arrays and cleanups are in scope"
     too_many_macro_parameters(limit) "macro has more than {limit} parameters"
     too_many_repeats(limit) "initialiser is too large: the ranges in one file may stand for {limit} values"

@@ -5,14 +5,16 @@
 
 mod declarations;
 mod expressions;
+mod initializers;
 mod specifiers;
 mod statements;
 
 use crate::ast::{Declaration, Identifier};
 use crate::context::{Context, Loc};
 use crate::messages::{Message, catalogue as msg};
+use crate::names::{Name, Scopes};
 use crate::preprocess::Preprocessor;
-use crate::token::{Name, Scopes, Token, TokenKind as T};
+use crate::token::{Token, TokenKind as T};
 use crate::{check, limits, literal};
 use std::collections::VecDeque;
 

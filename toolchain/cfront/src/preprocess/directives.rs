@@ -1,13 +1,13 @@
 //! Lines that start with `#`.
 
 use super::include::Guard;
-use super::lexer::Lexer;
 use super::{Condition, Preprocessor};
 use crate::context::Loc;
 use crate::literal;
 use crate::messages::{Message, catalogue as msg};
-use crate::token::{Name, Token, TokenKind, spell};
-use sd8516_diagnostics::{Severity, Span};
+use crate::names::Name;
+use crate::token::{Token, TokenKind, spell};
+use sd8516_diagnostics::Span;
 
 const DIRECTIVES: [&str; 11] = [
     "define", "undef", "include", "embed", "ifdef", "ifndef", "elif", "else", "endif", "error",
@@ -20,20 +20,19 @@ impl<'a> Preprocessor<'a> {
         None
     }
 
-    pub(super) fn directive(&mut self, hash: Token<'a>) {
-        self.obey(hash);
-    }
-
     /// Reads the whole line, even if it then fails.
-    fn obey(&mut self, hash: Token<'a>) -> Option<()> {
+    pub(super) fn directive(&mut self, hash: Token<'a>) -> Option<()> {
         let file = self.files.last_mut()?;
         let name = file.lexer.next_on_line();
         let word = name.text.as_str();
-        let mut line = Vec::new();
-        if matches!(word, "include" | "include_next" | "embed") {
-            line.extend(file.lexer.header_name());
-        }
-        line.append(&mut file.lexer.rest_of_line());
+        let line = match word {
+            "define" => file.lexer.macro_head(),
+            "include" | "include_next" | "embed" => {
+                file.lexer.header_name().into_iter().chain(file.lexer.rest_of_line()).collect()
+            }
+            _ => file.lexer.rest_of_line(),
+        };
+        let body = file.lexer.skip_line();
         if file.conditions.is_empty() {
             file.guard = match (file.guard, word, &line[..]) {
                 (Guard::Unknown, "ifndef", [guard]) => Guard::Open(guard.text),
@@ -41,7 +40,7 @@ impl<'a> Preprocessor<'a> {
             };
         }
         match word {
-            "define" => self.define(self.macro_name(name, &line)?, &line[1..])?,
+            "define" => self.define(self.macro_name(name, &line)?, &line[1..], body)?,
             "undef" => {
                 self.macros.set(self.macro_name(name, &line)?.text, None);
                 self.expect_no_more(name, &line[1..]);
@@ -192,92 +191,7 @@ impl<'a> Preprocessor<'a> {
         Some(())
     }
 
-    fn string_contents(&self, token: &Token<'a>) -> Name<'a> {
+    pub(super) fn string_contents(&self, token: &Token<'a>) -> Name<'a> {
         self.cx.intern(&literal::text(self.cx, std::slice::from_ref(token)))
-    }
-
-    /// `_Pragma("…")`
-    pub(super) fn pragma_operator(&mut self, loc: Loc, operand: &[Token<'a>]) {
-        let [literal @ Token { kind: TokenKind::String, .. }] = operand else {
-            return self.cx.report(loc, msg::expected("a string literal"));
-        };
-        let mut bytes = literal::split_quoted(literal.text.bytes()).1.iter().copied().peekable();
-        let mut text = Vec::new();
-        while let Some(byte) = bytes.next() {
-            text.push(
-                bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte),
-            );
-        }
-        let line = Lexer::new(self.cx, self.cx.slice(&text), literal.loc.span.start).rest_of_line();
-        self.pragma(loc, &line);
-    }
-
-    fn pragma(&mut self, loc: Loc, line: &[Token<'a>]) {
-        let words: Vec<&str> = line.iter().map(|token| token.text.as_str()).collect();
-        match words[..] {
-            ["once"] => {
-                self.guards.extend(self.files.last().map(|file| (file.header.identity(), None)));
-                return;
-            }
-            ["push_macro", "(", _, ")"] => {
-                let name = self.string_contents(&line[2]);
-                self.pushed_macros.push((name, self.macros.get(name)));
-            }
-            ["pop_macro", "(", _, ")"] => {
-                let name = self.string_contents(&line[2]);
-                if let Some(at) = self.pushed_macros.iter().rposition(|&(pushed, _)| pushed == name)
-                {
-                    let (_, definition) = self.pushed_macros.remove(at);
-                    definition.inspect(|definition| definition.is_expanding.set(false));
-                    self.macros.set(name, definition);
-                }
-            }
-            ["GCC" | "clang", "diagnostic", "push"] => {
-                self.pushed_warnings.push(self.region.warnings)
-            }
-            ["GCC" | "clang", "diagnostic", "pop"] => {
-                self.region.warnings =
-                    self.pushed_warnings.pop().unwrap_or(self.cx.options.warnings);
-            }
-            ["GCC" | "clang", "diagnostic", action @ ("ignored" | "warning" | "error"), flag] => {
-                let severity = if action == "error" { Severity::Error } else { Severity::Warning };
-                if let Some(name) = flag.trim_matches('"').strip_prefix("-W") {
-                    self.region.warnings.set(name, (action != "ignored").then_some(severity));
-                }
-            }
-            ["GCC" | "clang", "system_header"] => self
-                .files
-                .iter_mut()
-                .last()
-                .into_iter()
-                .for_each(|file| file.in_system_header = true),
-            ["GCC", "error", _] => {
-                self.cx.report(loc, msg::user_error(self.string_contents(&line[2])))
-            }
-            ["GCC", "warning", _] | ["message", "(", _, ")"] => {
-                self.cx.report(loc, msg::user_warning(self.string_contents(&line[2])));
-            }
-            ["message", _] => {
-                self.cx.report(loc, msg::user_warning(self.string_contents(&line[1])))
-            }
-            ["pack", "(", ref arguments @ .., ")"] => self.pragma_pack(arguments),
-            [] | ["STDC" | "region" | "endregion", ..] => {}
-            _ => self.cx.report(loc, msg::unknown_pragma()),
-        }
-        self.begin_region();
-        if self.printing {
-            self.pending.push(Token::new(TokenKind::Pragma, self.cx.intern(&spell(line)), loc));
-        }
-    }
-
-    fn pragma_pack(&mut self, arguments: &[&str]) {
-        match arguments.first() {
-            Some(&"push") => self.pushed_packs.push(self.region.pack),
-            Some(&"pop") => self.region.pack = self.pushed_packs.pop().flatten(),
-            _ => self.region.pack = None,
-        }
-        if let Some(pack) = arguments.last().and_then(|last| last.parse::<u32>().ok()) {
-            self.region.pack = pack.is_power_of_two().then_some(pack);
-        }
     }
 }

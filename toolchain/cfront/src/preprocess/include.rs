@@ -1,11 +1,12 @@
 //! Finding and reading the files that `#include` and `#embed` name.
 
 use super::Preprocessor;
-use super::macros::parenthesized;
+use super::definitions::parenthesized;
 use crate::context::Loc;
 use crate::limits;
 use crate::messages::catalogue as msg;
-use crate::token::{Name, Token, TokenKind, spell};
+use crate::names::Name;
+use crate::token::{Token, TokenKind, spell};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -24,7 +25,7 @@ pub enum Guard<'a> {
 }
 
 pub struct Header {
-    path: PathBuf,
+    pub path: PathBuf,
     built_in: Option<&'static str>,
     /// Where in the search path `#include_next` goes on from.
     next_search: usize,
@@ -38,12 +39,8 @@ impl Header {
 
     /// The same for all paths that lead to one file.
     pub fn identity(&self) -> PathBuf {
-        let on_disk =
-            self.built_in.is_none() && !self.path.as_os_str().as_encoded_bytes().starts_with(b"<");
-        on_disk
-            .then(|| self.path.canonicalize().ok())
-            .flatten()
-            .unwrap_or_else(|| self.path.clone())
+        let on_disk = self.built_in.is_none().then(|| self.path.canonicalize().ok());
+        on_disk.flatten().unwrap_or_else(|| self.path.clone())
     }
 }
 
@@ -193,10 +190,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn enter(&mut self, header: Header, loc: Loc) -> Option<()> {
-        if self
-            .guards
-            .get(&header.identity())
-            .is_some_and(|guard| guard.is_none_or(|name| self.is_defined(name)))
+        let is_guarded = self.guards.get(&header.path).is_some_and(|&name| self.is_defined(name));
+        // Finding a file's identity takes a system call for each folder on its path.
+        if is_guarded || (!self.read_once.is_empty() && self.read_once.contains(&header.identity()))
         {
             return Some(());
         }
@@ -241,11 +237,8 @@ impl<'a> Preprocessor<'a> {
         else {
             return 0;
         };
-        if parameters.limit == Some(0) || header.path.metadata().is_ok_and(|file| file.len() == 0) {
-            2
-        } else {
-            1
-        }
+        let is_empty = header.path.metadata().is_ok_and(|file| file.len() == 0);
+        if is_empty || parameters.limit == Some(0) { 2 } else { 1 }
     }
 
     pub(super) fn embed(&mut self, directive: Token<'a>, line: &[Token<'a>]) -> Option<()> {

@@ -31,6 +31,8 @@ pub fn scan(text: &[u8]) -> (Lexeme, usize) {
         [b'"' | b'\'', ..] => quoted(text, 0).unwrap_or((Lexeme::Other(TokenKind::Stray), 1)),
         [b'L' | b'u' | b'U', b'"' | b'\'', ..] => quoted(text, 1).unwrap_or_else(|| word(text)),
         [b'u', b'8', b'"' | b'\'', ..] => quoted(text, 2).unwrap_or_else(|| word(text)),
+        // Such a quote would be tried against the whole rest of the line, as would each after it.
+        [b'\\', b'"' | b'\'', ..] => (Lexeme::Other(TokenKind::Stray), 2),
         [b'/', b'/', ..] => {
             (Lexeme::Comment, memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()))
         }
@@ -146,6 +148,20 @@ fn quoted(text: &[u8], prefix: usize) -> Option<(Lexeme, usize)> {
     ))
 }
 
+/// A part of a line that has not been made into tokens.
+#[derive(Clone, Copy, Default)]
+pub struct Unread<'a> {
+    pub text: &'a [u8],
+    /// The source map's offset of the text.
+    pub base: u32,
+}
+
+impl<'a> Unread<'a> {
+    pub fn tokens(self, cx: &'a Context<'a>) -> Vec<Token<'a>> {
+        Lexer { starts_line: false, ..Lexer::new(cx, self.text, self.base) }.rest_of_line()
+    }
+}
+
 pub struct Lexer<'a> {
     cx: &'a Context<'a>,
     text: &'a [u8],
@@ -197,8 +213,40 @@ impl<'a> Lexer<'a> {
     }
 
     /// Passes the rest of the line without interning anything.
-    pub fn skip_line(&mut self) {
-        while self.advance(false).is_some() {}
+    pub fn skip_line(&mut self) -> Unread<'a> {
+        let (start, base) = (self.at, self.offset());
+        match self.plain_line_end() {
+            Some(end) => self.at = end,
+            None => while self.advance(false).is_some() {},
+        }
+        Unread { text: &self.text[start..self.at], base }
+    }
+
+    /// Where the line ends, unless that may depend on a comment.
+    fn plain_line_end(&self) -> Option<usize> {
+        let mut at = self.at;
+        loop {
+            at += match self.text[at..] {
+                [] | [b'\n' | b'\r', ..] => return Some(at),
+                [b'/', b'*' | b'\\' | b'?', ..] => return None,
+                [b'\\' | b'?', ..] => self.irregular_at(at).map_or(1, |(_, length)| length),
+                _ => 1,
+            };
+        }
+    }
+
+    /// Reads what follows `#define`, up to the body: the name, and any parameters with their parentheses.
+    pub fn macro_head(&mut self) -> Vec<Token<'a>> {
+        let mut head = vec![self.next_on_line()];
+        self.skip_space(false);
+        if !self.follows_space && self.text.get(self.at) == Some(&b'(') {
+            let ends = |token: &Token| matches!(token.kind, TokenKind::RightParen | TokenKind::End);
+            while !head.last().is_some_and(ends) {
+                head.push(self.next_on_line());
+            }
+        }
+        head.pop_if(|last| last.kind == TokenKind::End);
+        head
     }
 
     /// Reads `<name>`, in which `//` and `'` mean nothing.
@@ -251,9 +299,7 @@ impl<'a> Lexer<'a> {
                 self.find_irregular();
             }
             let (mut lexeme, length) = scan(&self.text[start..]);
-            // A quote that looks open may be closed after a splice with blanks or a CR in it.
-            let near_irregular = start + length + LOOKAHEAD > self.irregular
-                || (self.irregular != usize::MAX && self.may_open_quote(lexeme, start + length));
+            let near_irregular = self.may_reach_irregular(lexeme, start + length);
             if near_irregular {
                 lexeme = self.scan_cleaned();
             } else {
@@ -270,9 +316,23 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn may_open_quote(&self, lexeme: Lexeme, end: usize) -> bool {
-        lexeme == Lexeme::Other(TokenKind::Stray)
-            || matches!(self.text.get(end), Some(b'"' | b'\''))
+    /// Whether a token that seems to stop at `end` could be another in the cleaned text.
+    fn may_reach_irregular(&self, lexeme: Lexeme, end: usize) -> bool {
+        let next = self.text.get(end);
+        match self.irregular.checked_sub(end) {
+            _ if self.irregular == usize::MAX => false,
+            None | Some(0) => true,
+            // A quote that looks open may be closed after a splice with blanks or a CR in it.
+            _ if lexeme == Lexeme::Other(TokenKind::Stray)
+                || matches!(next, Some(b'"' | b'\'')) =>
+            {
+                true
+            }
+            Some(gap) => {
+                gap < LOOKAHEAD
+                    && !self.text[end..self.irregular].iter().any(u8::is_ascii_whitespace)
+            }
+        }
     }
 
     fn skip_space(&mut self, cross_lines: bool) {
@@ -343,10 +403,12 @@ impl<'a> Lexer<'a> {
         loop {
             self.cleaned = self.clean_bytes().take(window).map(|(byte, _)| byte).collect();
             let (lexeme, length) = scan(&self.cleaned);
-            let opens_quote = self.cleaned[..=length.min(self.cleaned.len() - 1)]
-                .iter()
-                .any(|b| matches!(b, b'"' | b'\''))
-                && matches!(lexeme, Lexeme::Other(TokenKind::Stray | TokenKind::Identifier))
+            let quote = match lexeme {
+                Lexeme::Other(TokenKind::Stray) => self.cleaned.first(),
+                Lexeme::Other(TokenKind::Identifier) => self.cleaned.get(length),
+                _ => None,
+            };
+            let opens_quote = matches!(quote, Some(b'"' | b'\''))
                 && memchr::memchr2(b'\n', b'\r', &self.cleaned).is_none();
             if self.cleaned.len() < window || (length + LOOKAHEAD <= window && !opens_quote) {
                 let end =

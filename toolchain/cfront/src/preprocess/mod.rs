@@ -4,26 +4,26 @@
 //! marker that lets the macro be expanded again once the marker is reached.
 
 mod condition;
+mod definitions;
 mod directives;
+mod expansion;
 mod include;
 pub mod lexer;
-mod macros;
+mod pragmas;
 mod predefined;
 mod print;
 
 use crate::context::{Context, Loc, Region};
 use crate::limits;
 use crate::messages::catalogue as msg;
-use crate::token::{Name, NameTable, Token, TokenKind};
+use crate::names::{Name, NameTable};
+use crate::token::{Token, TokenKind};
+use definitions::Macro;
 use include::{Guard, Header};
 use lexer::Lexer;
-use macros::Macro;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sd8516_diagnostics::{FileId, Span};
 use std::path::PathBuf;
-
-/// Room for the arguments of most macros, so that their buffers seldom grow.
-const USUAL_TOKENS: usize = 32;
 
 struct OpenFile<'a> {
     lexer: Lexer<'a>,
@@ -45,11 +45,14 @@ pub struct Preprocessor<'a> {
     files: Vec<OpenFile<'a>>,
     /// Tokens to be read before the file's, last first.
     pending: Vec<Token<'a>>,
+    /// Empty lists whose memory the next expansion can use.
+    spare_lists: Vec<Vec<Token<'a>>>,
     macros: NameTable<&'a Macro<'a>>,
     /// `starts_line` and `follows_space` of a macro's name, owed to the next token.
     owed_spacing: (bool, bool),
     /// How many more tokens macros may make.
     allowance: u64,
+    most_allowance: u64,
     nesting: u32,
     in_condition: bool,
     /// The result is text, so pragmas are kept.
@@ -59,8 +62,10 @@ pub struct Preprocessor<'a> {
     pushed_macros: Vec<(Name<'a>, Option<&'a Macro<'a>>)>,
     pushed_warnings: Vec<crate::messages::Warnings>,
     pushed_packs: Vec<Option<u32>>,
-    /// Headers that need not be read again: ever (`#pragma once`), or while a macro is defined.
-    guards: FxHashMap<PathBuf, Option<Name<'a>>>,
+    /// Headers that need not be read again while a macro is defined.
+    guards: FxHashMap<PathBuf, Name<'a>>,
+    /// The identities of those that say `#pragma once`.
+    read_once: FxHashSet<PathBuf>,
     includes: usize,
     source_bytes: u64,
     main_file: Option<FileId>,
@@ -76,9 +81,11 @@ impl<'a> Preprocessor<'a> {
             cx,
             files: Vec::new(),
             pending: Vec::new(),
+            spare_lists: Vec::new(),
             macros: NameTable::default(),
             owed_spacing: (false, false),
             allowance: limits::EXPANSION,
+            most_allowance: limits::EXPANSION,
             nesting: 0,
             in_condition: false,
             printing: false,
@@ -87,8 +94,8 @@ impl<'a> Preprocessor<'a> {
             pushed_macros: Vec::new(),
             pushed_warnings: Vec::new(),
             pushed_packs: Vec::new(),
-
             guards: FxHashMap::default(),
+            read_once: FxHashSet::default(),
             includes: 0,
             source_bytes: 0,
             main_file: None,
@@ -104,8 +111,9 @@ impl<'a> Preprocessor<'a> {
     pub fn for_file(cx: &'a Context<'a>, file: FileId) -> Self {
         let mut this = Self::new(cx);
         this.main_file = Some(file);
-        let path = cx.sources.borrow().file(file).path().to_owned();
-        this.open(file, Header::named(path));
+        let source = cx.sources.borrow().file(file).clone();
+        this.source_bytes = source.text().len() as u64;
+        this.open(file, Header::named(source.path().to_owned()));
         this.open_text("<command line>", predefined::command_line(cx.options));
         this
     }
@@ -183,13 +191,15 @@ impl<'a> Preprocessor<'a> {
             let Some(file) = self.files.last_mut() else { break };
             let token = file.lexer.next();
             match token.kind {
-                TokenKind::Hash if token.starts_line => self.directive(token),
+                TokenKind::Hash if token.starts_line => _ = self.directive(token),
                 TokenKind::End => self.close_file(token),
                 _ => {
                     if file.conditions.is_empty() {
                         file.guard = Guard::Absent;
                     }
-                    self.allowance += limits::EXPANSION_PER_TOKEN;
+                    self.most_allowance += limits::SAVED_PER_TOKEN;
+                    self.allowance =
+                        self.most_allowance.min(self.allowance + limits::EXPANSION_PER_TOKEN);
                     return token;
                 }
             }
@@ -202,7 +212,7 @@ impl<'a> Preprocessor<'a> {
         if let Some(condition) = file.conditions.last() {
             self.cx.report(condition.loc, msg::unterminated_condition());
         } else if let Guard::Closed(name) = file.guard {
-            self.guards.entry(file.header.identity()).or_insert(Some(name));
+            self.guards.insert(file.header.path, name);
         }
         self.end = end;
         self.begin_region();
@@ -210,7 +220,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Expands `tokens` as if nothing followed them.
     fn expand_all(&mut self, tokens: &[Token<'a>]) -> Vec<Token<'a>> {
-        let mut expanded = Vec::with_capacity(tokens.len() + USUAL_TOKENS);
+        let mut expanded = self.new_list();
         let Some(last) = tokens.last() else { return expanded };
         if self.nesting == limits::NESTING {
             self.cx.report(last.loc, msg::nested_too_deeply(limits::NESTING));
@@ -227,11 +237,20 @@ impl<'a> Preprocessor<'a> {
         expanded
     }
 
+    fn new_list(&mut self) -> Vec<Token<'a>> {
+        self.spare_lists.pop().unwrap_or_default()
+    }
+
+    fn keep_spare(&mut self, mut list: Vec<Token<'a>>) {
+        list.clear();
+        self.spare_lists.push(list);
+    }
+
     /// The file name and line of a place, as `#line` would have them.
     fn presumed(&self, span: Span) -> (Name<'a>, i64) {
         let sources = self.cx.sources.borrow();
-        let (name, line) = sources.presumed(span).unwrap_or_default();
-        (self.cx.name(name), line.into())
+        let place = sources.presumed(span).unwrap_or_default();
+        (self.cx.name(place.name), place.line.into())
     }
 }
 

@@ -1,11 +1,12 @@
 //! The macros that exist before the first line is read.
 
-use super::macros::Macro;
+use super::definitions::Macro;
 use super::{Preprocessor, quote};
 use crate::check;
 use crate::messages::catalogue as msg;
+use crate::names::Name;
 use crate::options::{MacroOption, Options};
-use crate::token::{Name, Token, TokenKind};
+use crate::token::{Token, TokenKind};
 use crate::types::{Floating, Integer};
 use sd8516_ir::target;
 use std::fmt::{Display, Write};

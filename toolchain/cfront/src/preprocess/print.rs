@@ -12,7 +12,7 @@ impl Preprocessor<'_> {
     pub fn print_macros(&self) -> Vec<u8> {
         let names = self.cx.names().into_iter();
         let mut lines: Vec<_> =
-            names.filter_map(|name| self.macros.get(name)?.as_directive(name)).collect();
+            names.filter_map(|name| self.macros.get(name)?.as_directive(self.cx, name)).collect();
         lines.sort();
         lines.concat()
     }

@@ -1,7 +1,7 @@
 //! Types as messages show them.
 
 use super::{Kind, Length, Type};
-use crate::token::Name;
+use crate::names::Name;
 use std::fmt;
 
 /// Parameter lists past this many are left out, since types can share them exponentially.

@@ -6,7 +6,7 @@ mod numbers;
 pub use numbers::{Floating, Integer};
 
 use crate::context::{Context, Loc};
-use crate::token::Name;
+use crate::names::Name;
 use crate::tree::Expr;
 use rustc_hash::FxHashSet;
 use sd8516_ir::{self as ir, target};

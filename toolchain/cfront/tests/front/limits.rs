@@ -122,3 +122,10 @@ fn types_that_double_at_each_level_are_compared_and_shown() {
     let unnamed = format!("void f0(int);{} int f60;", (0..60).map(link).collect::<String>());
     assert!(compile(unnamed).unwrap_err().contains("error: "));
 }
+
+#[test]
+fn a_long_table_does_not_pay_for_a_runaway_macro() {
+    let doubling: String = (0..22).map(|n| format!("#define m{} m{n} m{n}\n", n + 1)).collect();
+    let text = format!("char t[] = {{ {} }};\n#define m0\n{doubling}m22", "1,".repeat(50_000));
+    assert!(compile(text).unwrap_err().contains("expansion is too large"));
+}

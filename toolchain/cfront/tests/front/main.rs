@@ -31,7 +31,7 @@ fn options(flags: &str) -> Options {
 
 type Stage<T> = fn(&mut SourceMap, FileId, &Options) -> Output<T>;
 
-fn run<T>(
+fn run<T: Send>(
     stage: Stage<T>,
     name: &str,
     text: impl AsRef<[u8]>,
@@ -39,7 +39,11 @@ fn run<T>(
 ) -> (Output<T>, SourceMap) {
     let mut sources = SourceMap::new();
     let file = sources.add(name, text.as_ref().to_vec());
-    (stage(&mut sources, file, options), sources)
+    let output = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(sd8516_ir::bottom_up::STACK_BYTES);
+        thread.spawn_scoped(scope, || stage(&mut sources, file, options)).unwrap().join().unwrap()
+    });
+    (output, sources)
 }
 
 /// The result, or the messages as the user sees them.

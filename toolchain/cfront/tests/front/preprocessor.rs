@@ -111,3 +111,24 @@ fn output_keeps_lines_and_keeps_tokens_apart() {
     let printed = preprocess(&text, &Options { macros, ..Options::default() });
     assert_eq!(printed, "# 1 \"test.c\"\n- - -1\n\n  u\n# 23 \"test.c\"\nend\n");
 }
+
+#[test]
+fn a_skipped_or_unused_line_ends_where_a_read_one_would() {
+    for rest in [
+        "a /* b\n*/ c",
+        "a /\\\n* b\n*/ c",
+        "a \\ \r\n c",
+        "\"/*\" c",
+        "a // b /*",
+        "'\"' /* \"\n*/",
+    ] {
+        expands(&format!("#define unused {rest}\n#if 0\n+ {rest}\n#endif\nend"), "end");
+    }
+    expands("#define f\\\n(x) [x]\n#define g/**/(x)\n#define h (x)\nf(1) g h", "[1] (x) (x)");
+}
+
+#[test]
+fn a_line_of_escaped_quotes_is_read_once() {
+    let line = "\\' ".repeat(200_000);
+    expands(&format!("#define s(x)\ns({line}) end \\\n"), "end");
+}

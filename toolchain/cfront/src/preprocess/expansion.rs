@@ -1,88 +1,14 @@
-//! Defining and expanding macros.
+//! Expanding macros.
 
+use super::definitions::{Macro, Piece, Source};
 use super::lexer::{Lexeme, scan};
-use super::predefined::Dynamic;
-use super::{Preprocessor, USUAL_TOKENS, escape_into};
+use super::{Preprocessor, escape_into};
 use crate::context::Loc;
 use crate::limits;
 use crate::messages::catalogue as msg;
-use crate::token::{Name, Token, TokenKind};
+use crate::token::{Token, TokenKind};
 use smallvec::SmallVec;
-use std::cell::Cell;
 use std::ops::Range;
-
-pub struct Macro<'a> {
-    loc: Loc,
-    /// `None` for an object-like macro.
-    parameters: Option<&'a [Name<'a>]>,
-    /// Whether the last parameter takes all remaining arguments.
-    variadic: bool,
-    tokens: &'a [Token<'a>],
-    body: &'a [Piece<'a>],
-    pub(super) dynamic: Option<Dynamic>,
-    pub(super) is_expanding: Cell<bool>,
-}
-
-impl Macro<'_> {
-    pub(super) fn dynamic(dynamic: Dynamic) -> Self {
-        let is_expanding = Cell::new(false);
-        let (loc, dynamic) = (Loc::default(), Some(dynamic));
-        Self {
-            loc,
-            parameters: None,
-            variadic: false,
-            tokens: &[],
-            body: &[],
-            dynamic,
-            is_expanding,
-        }
-    }
-
-    /// The line that would define it. A macro such as `__LINE__` has none.
-    pub(super) fn as_directive(&self, name: Name) -> Option<Vec<u8>> {
-        let mut line = format!("#define {name}");
-        if let Some(parameters) = self.parameters {
-            let names: Vec<_> = parameters.iter().map(Name::to_string).collect();
-            let dots = if self.variadic { "..." } else { "" };
-            line += &format!("({}{dots})", names.join(",").trim_end_matches("__VA_ARGS__"));
-        }
-        let mut line = line.into_bytes();
-        line.push(b' ');
-        for (index, token) in self.tokens.iter().enumerate() {
-            line.extend((index > 0 && token.follows_space).then_some(b' '));
-            line.extend(token.text.bytes());
-        }
-        line.push(b'\n');
-        self.dynamic.is_none().then_some(line)
-    }
-
-    fn is_same_as(&self, other: &Self) -> bool {
-        let same = |(at, (a, b)): (usize, (&Token, &Token))| {
-            a.text == b.text && (at == 0 || a.follows_space == b.follows_space)
-        };
-        (self.parameters, self.variadic, self.dynamic, self.tokens.len())
-            == (other.parameters, other.variadic, other.dynamic, other.tokens.len())
-            && self.tokens.iter().zip(other.tokens).enumerate().all(same)
-    }
-}
-
-/// A part of a macro's body, with the operators that apply to it.
-#[derive(Clone, Copy)]
-struct Piece<'a> {
-    token: Token<'a>,
-    source: Source<'a>,
-    stringized: bool,
-    /// Whether `##` comes before it.
-    pasted: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Token,
-    Argument(usize),
-    /// `__VA_OPT__(…)`
-    Optional(&'a [Piece<'a>]),
-}
 
 /// One use of a macro.
 #[derive(Default)]
@@ -96,116 +22,6 @@ struct Call<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub(super) fn define(&mut self, name: Token<'a>, line: &[Token<'a>]) -> Option<()> {
-        let (parameters, variadic, tokens) = match line {
-            [open, rest @ ..] if open.kind == TokenKind::LeftParen && !open.follows_space => self
-                .parameters(open, rest)
-                .map(|(names, variadic, body)| (Some(names), variadic, body))?,
-            _ => (None, false, line),
-        };
-        let tokens = self.cx.slice(tokens);
-        let body = self.pieces(tokens, parameters, variadic)?;
-        let is_expanding = Cell::new(false);
-        let new = self.cx.alloc(Macro {
-            loc: name.loc,
-            parameters,
-            variadic,
-            tokens,
-            body,
-            dynamic: None,
-            is_expanding,
-        });
-        if let Some(old) = self.macros.set(name.text, Some(new)).filter(|old| !old.is_same_as(new))
-        {
-            self.cx.report(
-                name.loc,
-                msg::macro_redefined(name.text).note(old.loc, msg::previous_definition()),
-            );
-        }
-        Some(())
-    }
-
-    /// The parameters, whether they end in `...`, and the tokens after them.
-    fn parameters<'t>(
-        &self,
-        open: &Token,
-        mut rest: &'t [Token<'a>],
-    ) -> Option<(&'a [Name<'a>], bool, &'t [Token<'a>])> {
-        use TokenKind::{Comma, Ellipsis, Identifier, RightParen};
-        let mut names = Vec::new();
-        loop {
-            let (name, variadic, length) =
-                match [0, 1, 2].map(|at| rest.get(at).map(|token| token.kind)) {
-                    [Some(RightParen), ..] if names.is_empty() => {
-                        return Some((&[], false, &rest[1..]));
-                    }
-                    [Some(Ellipsis), Some(RightParen), _] => (self.cx.name("__VA_ARGS__"), true, 2),
-                    [Some(Identifier), Some(Ellipsis), Some(RightParen)] => (rest[0].text, true, 3),
-                    [Some(Identifier), Some(Comma | RightParen), _] => (rest[0].text, false, 2),
-                    _ => {
-                        return self.fail(
-                            rest.first().map_or(open.loc, |token| token.loc),
-                            msg::bad_macro_parameters(),
-                        );
-                    }
-                };
-            if names.contains(&name) {
-                return self.fail(rest[0].loc, msg::duplicate_macro_parameter(name));
-            }
-            if names.len() == limits::MACRO_PARAMETERS {
-                return self.fail(rest[0].loc, msg::too_many_macro_parameters(names.len()));
-            }
-            names.push(name);
-            if rest[length - 1].kind == RightParen {
-                return Some((self.cx.slice(&names), variadic, &rest[length..]));
-            }
-            rest = &rest[length..];
-        }
-    }
-
-    fn pieces(
-        &self,
-        tokens: &[Token<'a>],
-        parameters: Option<&[Name<'a>]>,
-        variadic: bool,
-    ) -> Option<&'a [Piece<'a>]> {
-        let parameter = |token: &Token| parameters?.iter().position(|&name| name == token.text);
-        let is_optional = |token: &Token| variadic && token.text.is("__VA_OPT__");
-        let mut pieces = Vec::with_capacity(tokens.len());
-        let (mut at, mut pasted) = (0, false);
-        while let Some(&token) = tokens.get(at) {
-            at += 1;
-            if token.kind == TokenKind::HashHash {
-                if pieces.is_empty() || at == tokens.len() {
-                    return self.fail(token.loc, msg::paste_at_edge());
-                }
-                pasted = true;
-                continue;
-            }
-            let is_operator = token.kind == TokenKind::Hash && parameters.is_some();
-            let stringized = is_operator
-                && tokens
-                    .get(at)
-                    .is_some_and(|next| parameter(next).is_some() || is_optional(next));
-            if is_operator && !stringized && !self.cx.options.assembler {
-                return self.fail(token.loc, msg::stringize_needs_parameter());
-            }
-            at += usize::from(stringized);
-            let operand = &tokens[at - 1];
-            let source = if is_optional(operand) {
-                let Some(inside) = parenthesized(&tokens[at..]) else {
-                    return self.fail(operand.loc, msg::needs_parentheses(operand.text));
-                };
-                at += inside.len() + 2;
-                Source::Optional(self.pieces(inside, parameters, false)?)
-            } else {
-                parameter(operand).map_or(Source::Token, Source::Argument)
-            };
-            pieces.push(Piece { token, source, stringized, pasted: std::mem::take(&mut pasted) });
-        }
-        Some(self.cx.slice(&pieces))
-    }
-
     /// Replaces a use of a macro by its expansion. Returns false if `name` turns out not to be a use.
     pub(super) fn expand(&mut self, name: Token<'a>, definition: &'a Macro<'a>) -> bool {
         if let Some(dynamic) = definition.dynamic {
@@ -232,8 +48,8 @@ impl<'a> Preprocessor<'a> {
             used_at = used_at.to(close);
         }
         call.expansion = self.cx.begin_expansion(name.text, used_at);
-        let mut result = Vec::with_capacity(definition.body.len() + 2 * call.tokens.len());
-        self.substitute(definition.body, &mut call, &mut result);
+        let mut result = self.new_list();
+        self.substitute(self.body_of(definition).unwrap_or_default(), &mut call, &mut result);
         let bytes: usize = result.iter().map(|token| token.text.bytes().len()).sum();
         self.spend(result.len() + 1 + bytes / limits::BYTES_PER_TOKEN, name.loc);
         if let Some(first) = result.first_mut() {
@@ -244,6 +60,11 @@ impl<'a> Preprocessor<'a> {
         self.pending.push(Token { kind: TokenKind::EndOfMacro, ..name });
         self.pending.extend(result.iter().rev());
         self.owed_spacing = (name.starts_line, name.follows_space);
+        self.keep_spare(result);
+        if definition.parameters.is_some() {
+            self.keep_spare(call.tokens);
+            call.expanded.into_iter().flatten().for_each(|list| self.keep_spare(list));
+        }
         true
     }
 
@@ -263,7 +84,7 @@ impl<'a> Preprocessor<'a> {
         call: &mut Call<'a>,
     ) -> Option<Loc> {
         let (mut start, mut depth) = (0, 0);
-        call.tokens.reserve(USUAL_TOKENS);
+        call.tokens = self.new_list();
         let close = loop {
             let token = self.next_unexpanded();
             match token.kind {
@@ -389,22 +210,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn made_token(&mut self, kind: TokenKind, text: &[u8], loc: Loc) -> Token<'a> {
+        let is_too_long = text.len() > limits::TOKEN_BYTES;
         self.spend(
-            if text.len() > limits::TOKEN_BYTES { usize::MAX } else { text.len() / 16 },
+            if is_too_long { usize::MAX } else { text.len() / limits::BYTES_PER_TOKEN },
             loc,
         );
         Token::new(kind, self.cx.intern(text), loc)
     }
-}
-
-/// What lies between the parenthesis that starts `tokens` and its partner.
-pub fn parenthesized<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    tokens.first().filter(|open| open.kind == TokenKind::LeftParen)?;
-    let mut depth = 0;
-    let close = tokens.iter().position(|token| {
-        depth += i32::from(token.kind == TokenKind::LeftParen)
-            - i32::from(token.kind == TokenKind::RightParen);
-        depth == 0
-    })?;
-    Some(&tokens[1..close])
 }
