@@ -49,6 +49,14 @@ pub struct GlobalState<'a> {
     pub is_exported: bool,
 }
 
+impl GlobalState<'_> {
+    /// Whether `inline` has old GNU C's meaning for it.
+    pub fn has_gnu_inline(&self, cx: &Context) -> bool {
+        cx.options.language.gnu89_inline
+            || self.attributes.flags.contains(AttributeFlags::GNU_INLINE)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Definition<'a> {
     Elsewhere,
@@ -245,6 +253,8 @@ pub struct Label<'a> {
     /// The innermost cleanup that is in force at the label.
     pub cleanup: Cell<Option<&'a Cleanup<'a>>>,
     pub defined_at: Cell<Option<Loc>>,
+    /// What `&&label` gives, or 0 if that is never asked.
+    pub address: Cell<u32>,
     /// Some reachable jump leads here.
     pub is_reached: Cell<bool>,
     pub is_used: Cell<bool>,
@@ -420,6 +430,11 @@ impl<'a> Global<'a> {
 
     pub fn attributes(&self) -> Attributes<'a> {
         self.state.borrow().attributes
+    }
+
+    /// Whether the program declared it, as it does not a literal.
+    pub fn is_named(&self) -> bool {
+        matches!(self.origin, Origin::Linked | Origin::Function(_))
     }
 
     pub fn is_nested_function(&self) -> bool {

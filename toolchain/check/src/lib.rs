@@ -9,8 +9,6 @@
 //! the optimiser cannot remove those. [`finish`] then skips each call whose shadow is zero, and puts margins round
 //! what is left on the stack. The library, in `runtime/check`, keeps the shadow and fills in a report.
 
-#![forbid(unsafe_code)]
-
 mod accesses;
 mod fast_paths;
 mod finding;

@@ -7,10 +7,10 @@ mod csmith;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use rayon::prelude::*;
 
 /// Far more than any program that the oracle finishes needs.
 const MOST_CYCLES: &str = "20000000000";
@@ -101,26 +101,6 @@ fn passes(case: &Case, arguments: &Arguments) -> Result<bool> {
     Ok(passed)
 }
 
-/// `work` for each of `0..count`, on several threads, in order.
-fn in_parallel<T: Send>(
-    count: usize,
-    jobs: usize,
-    work: impl Fn(usize) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let next = AtomicUsize::new(0);
-    let worker = || -> Result<Vec<_>> {
-        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indexes.take_while(|&index| index < count).map(|index| Ok((index, work(index)?))).collect()
-    };
-    let batches: Result<Vec<_>> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..jobs.max(1)).map(|_| scope.spawn(worker)).collect();
-        threads.into_iter().map(|thread| thread.join().expect("a worker does not panic")).collect()
-    });
-    let mut results: Vec<_> = batches?.into_iter().flatten().collect();
-    results.sort_by_key(|result| result.0);
-    Ok(results.into_iter().map(|result| result.1).collect())
-}
-
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     ensure!(
@@ -128,9 +108,7 @@ fn main() -> Result<ExitCode> {
         "{} is missing; build it first",
         arguments.sd8516.display()
     );
-    let jobs = arguments
-        .jobs
-        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.unwrap_or(0)).build_global()?;
     let mut cases: Vec<_> = arguments
         .files
         .iter()
@@ -140,16 +118,14 @@ fn main() -> Result<ExitCode> {
         let cache = csmith::Cache::open(&arguments.cache, &arguments.include)?;
         let mut seed = arguments.seed;
         while cases.len() < arguments.count {
-            let missing = arguments.count - cases.len();
-            cases.extend(
-                in_parallel(missing, jobs, |index| cache.case(seed + index as u64))?
-                    .into_iter()
-                    .flatten(),
-            );
-            seed += missing as u64;
+            let seeds = seed..seed + (arguments.count - cases.len()) as u64;
+            seed = seeds.end;
+            let found = seeds.into_par_iter().filter_map(|seed| cache.case(seed).transpose());
+            cases.extend(found.collect::<Result<Vec<_>>>()?);
         }
     }
-    let results = in_parallel(cases.len(), jobs, |index| passes(&cases[index], &arguments))?;
+    let results = cases.par_iter().with_max_len(1).map(|case| passes(case, &arguments));
+    let results: Vec<_> = results.collect::<Result<_>>()?;
     let passed = results.iter().filter(|&&passed| passed).count();
     println!("{passed} of {} programs pass at -O{}", cases.len(), arguments.levels.join(", -O"));
     Ok(if passed == cases.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

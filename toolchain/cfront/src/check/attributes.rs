@@ -116,7 +116,6 @@ impl<'a> Checker<'a> {
                         self.report(loc, msg::bad_attribute_arguments(name));
                     }
                 }
-
                 None => self.report(loc, msg::unknown_attribute(name)),
             }
         }

@@ -43,18 +43,23 @@ pub fn is_null_pointer(value: &Expr) -> bool {
 /// The type that the usual arithmetic conversions give two promoted operands.
 pub fn common_type<'a>(a: Type<'a>, b: Type<'a>) -> Type<'a> {
     match (a.kind, b.kind) {
-        (Kind::Floating(x), Kind::Floating(y)) => {
-            if x >= y {
-                a
-            } else {
-                b
-            }
-        }
+        (Kind::Floating(x), Kind::Floating(y)) if x < y => b,
         (Kind::Floating(_), _) => a,
         (_, Kind::Floating(_)) => b,
         // Each rank is wider than the one below, so width decides, and then lack of sign.
         _ if (a.bits(), !a.is_signed()) >= (b.bits(), !b.is_signed()) => a,
         _ => b,
+    }
+}
+
+/// The type of the value that is in a place.
+pub fn stored_type<'a>(place: &Expr<'a>) -> Type<'a> {
+    let ty = place.ty.unqualified();
+    match place.bit_field() {
+        Some(bits) if (Integer::Long.bits() + 1..ty.bits()).contains(&bits.width) => {
+            Type { precision: bits.width as u8, ..ty }
+        }
+        _ => ty,
     }
 }
 
@@ -73,24 +78,18 @@ impl<'a> Checker<'a> {
         if !expr.is_place() || expr.ty.is_error() {
             return expr;
         }
-        let mut ty = self.decayed(expr.ty);
+        let ty = self.decayed(expr.ty);
         if expr.ty.element().is_some() || expr.ty.is_function() {
             return self.address_of(expr, ty);
         }
         if !ty.is_complete() && !ty.is_void() {
             return self.error(expr.loc, msg::incomplete_type(ty));
         }
-        if let Some(bits) = expr
-            .bit_field()
-            .filter(|bits| (Integer::Long.bits() + 1..ty.bits()).contains(&bits.width))
-        {
-            ty.precision = bits.width as u8;
-        }
         if !self.body.may_repeat {
             self.lint_uninitialized(expr);
         }
         self.constant_contents(expr)
-            .unwrap_or_else(|| self.node(ExprKind::Load(expr), ty, expr.loc))
+            .unwrap_or_else(|| self.node(ExprKind::Load(expr), stored_type(expr), expr.loc))
     }
 
     pub(super) fn address_of(&self, place: &'a Expr<'a>, ty: Type<'a>) -> &'a Expr<'a> {
@@ -221,18 +220,7 @@ impl<'a> Checker<'a> {
                         layout.fields.iter().any(|field| field.ty.matches(from))
                     }) =>
             {
-                let local = self.cx.alloc(self.new_local(None, to, loc));
-                let entry = Entry {
-                    offset: 0,
-                    size: from.size().unwrap_or(0) as u32,
-                    bits: None,
-                    value: Some(value),
-                };
-                return self.rvalue(self.node(
-                    ExprKind::CompoundLiteral(local, self.cx.slice(&[entry])),
-                    to,
-                    loc,
-                ));
+                return self.union_holding(value, to, loc);
             }
             _ if !from.is_scalar()
                 || !to.is_scalar()
@@ -251,5 +239,15 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         self.node(self.convert(value, to).kind, to, loc)
+    }
+
+    fn union_holding(&mut self, value: &'a Expr<'a>, ty: Type<'a>, loc: Loc) -> &'a Expr<'a> {
+        if !self.require_object("this union", ty, loc) {
+            return self.invalid(loc);
+        }
+        let local = self.cx.alloc(self.new_local(None, ty, loc));
+        let size = value.ty.size().unwrap_or(0) as u32;
+        let entries = self.cx.slice(&[Entry { offset: 0, size, bits: None, value: Some(value) }]);
+        self.rvalue(self.node(ExprKind::CompoundLiteral(local, entries), ty, loc))
     }
 }

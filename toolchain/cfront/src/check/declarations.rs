@@ -1,4 +1,4 @@
-//! Declarations of objects, typedefs and functions, and how several declarations of one name add up.
+//! Declarations of objects, typedefs and functions.
 
 use super::{Checker, Symbol};
 use crate::ast::{
@@ -14,7 +14,7 @@ use crate::tree::{
     Origin, Stmt, Storage,
 };
 use crate::types::{Qualifiers, Type};
-use sd8516_ir::{self as ir, Intrinsic};
+use sd8516_ir::Intrinsic;
 
 /// One declarator of a declaration, with its type worked out.
 #[derive(Clone, Copy)]
@@ -51,12 +51,18 @@ impl<'a> Checker<'a> {
         let mark = self.pending_sizes.len();
         let is_inferred = matches!(specifiers.base, BaseType::Missing) && specifiers.is_auto;
         let attributes = self.attributes(specifiers.attributes);
+        let mut inferred_from = None;
         let base = match objects {
             [] if matches!(specifiers.base, BaseType::Missing) => return,
             [(Declarator { derivations: [], .. }, Some(Initializer::Expr(value)))]
                 if is_inferred =>
             {
-                let value = self.unevaluated(value);
+                let is_static = self.at_file_scope()
+                    || specifiers.storage == Some(TokenKind::Static)
+                    || specifiers.is_constexpr;
+                let outer = std::mem::replace(&mut self.in_static_initializer, is_static);
+                let value = *inferred_from.insert(self.expr(value));
+                self.in_static_initializer = outer;
                 self.decayed(value.ty).qualified(specifiers.qualifiers)
             }
             _ => self.base_type(specifiers),
@@ -72,7 +78,9 @@ impl<'a> Checker<'a> {
             let (ty, attributes) = self.declared(base, attributes, declarator);
             self.emit_sizes(mark);
             if let Some(name) = declarator.name {
+                self.checked_initializer = inferred_from;
                 self.object(Declared { name, ty, attributes, specifiers }, initializer.as_ref());
+                self.checked_initializer = None;
             }
         }
     }
@@ -157,71 +165,6 @@ impl<'a> Checker<'a> {
         if ty.is_variably_modified() {
             self.begin_cleanup(None, loc);
         }
-    }
-
-    /// Declares a name with linkage, or adds to what is known of it.
-    pub(super) fn declare_linked(&mut self, declared: &Declared<'_, 'a>) -> &'a Global<'a> {
-        let Declared { name: Identifier { name, loc }, ty, mut attributes, specifiers } = *declared;
-        let is_static = specifiers.storage == Some(TokenKind::Static) || specifiers.is_constexpr;
-        let is_extern = specifiers.storage == Some(TokenKind::Extern);
-        let earlier = self.linked.get(name);
-        let global = earlier.unwrap_or_else(|| self.new_global(name, Origin::Linked, ty, loc));
-        self.linked.set(name, Some(global));
-        match self.symbols.get_innermost(name) {
-            Some(Symbol::Global(known)) if std::ptr::eq(known, global) => {}
-            Some(other) => {
-                self.report(
-                    loc,
-                    msg::redefinition(name).note(other.loc(), msg::previous_definition()),
-                );
-                self.symbols.declare(name, Symbol::Global(global));
-            }
-            None => self.symbols.declare(name, Symbol::Global(global)),
-        }
-
-        let mut state = global.state.borrow_mut();
-        if earlier.is_none() || (state.is_implicit && ty.is_function()) {
-            // The calls so far are compared with the final type at the end of the file.
-            if ty.signature().is_none_or(|signature| signature.has_prototype)
-                || !state.is_implicit
-                || !ty.is_compatible(state.ty)
-            {
-                state.ty = ty;
-            }
-            (state.loc, state.is_static, state.is_implicit) = (loc, is_static, false);
-        } else if !state.ty.is_compatible(ty) {
-            self.report(
-                loc,
-                msg::conflicting_types(name, ty).note(state.loc, msg::previous_type(state.ty)),
-            );
-        } else {
-            state.ty = state.ty.composite(ty, self.cx);
-            let was_replaceable = state.attributes.function.contains(ir::Attributes::INLINE_HINT)
-                && !state.is_exported;
-            if is_static != state.is_static
-                && (is_static || !(is_extern || ty.is_function()))
-                && !was_replaceable
-            {
-                self.report(
-                    loc,
-                    msg::linkage_conflict(name).note(state.loc, msg::previous_declaration()),
-                );
-            }
-            state.is_static |= is_static;
-        }
-        if specifiers.is_inline {
-            attributes.function |= ir::Attributes::INLINE_HINT;
-        }
-        state.attributes.merge(attributes);
-        // C99 and old GNU C give `extern inline` opposite meanings.
-        state.is_exported |= if self.cx.options.language.gnu89_inline
-            || state.attributes.flags.contains(AttributeFlags::GNU_INLINE)
-        {
-            specifiers.is_inline && !is_extern
-        } else {
-            self.at_file_scope() && (is_extern || !specifiers.is_inline)
-        };
-        global
     }
 
     fn define_object(
@@ -318,19 +261,23 @@ impl<'a> Checker<'a> {
 
     /// Takes stack for an object of variable size, until its scope is left.
     fn allocate(&mut self, local: &'a Local<'a>, initializer: Option<&Initializer<'a>>) {
-        let (loc, pointer) = (local.loc, Type::VOID.pointer(self.cx));
-        let (save, saved) = self.save(self.intrinsic(Intrinsic::StackSave, &[], pointer, loc));
+        let loc = local.loc;
+        let (save, restore) = self.save_stack(loc);
         let size = Expr::size_of(local.ty.get(), self.cx, loc);
         self.statements.extend([Stmt::Expr(save), Stmt::Allocate(local, size)]);
-        self.begin_cleanup(
-            Some(self.intrinsic(Intrinsic::StackRestore, &[saved], Type::VOID, loc)),
-            loc,
-        );
+        self.begin_cleanup(Some(restore), loc);
         match initializer {
             None => {}
             Some(Initializer::List([], _)) => self.statements.push(Stmt::Initialize(local, &[])),
             Some(other) => self.report(other.loc(), msg::variable_array_initialized()),
         }
+    }
+
+    /// An expression that remembers the top of the stack, and one that gives back all that has been taken since.
+    pub(super) fn save_stack(&mut self, loc: Loc) -> (&'a Expr<'a>, &'a Expr<'a>) {
+        let top = self.intrinsic(Intrinsic::StackSave, &[], Type::VOID.pointer(self.cx), loc);
+        let (save, saved) = self.save(top);
+        (save, self.intrinsic(Intrinsic::StackRestore, &[saved], Type::VOID, loc))
     }
 
     pub(super) fn intrinsic(

@@ -1,7 +1,7 @@
 //! Specifiers and declarators to types.
 
 use super::attributes::with_mode;
-use super::tagged::VECTOR_ELEMENTS;
+use super::layout::VECTOR_ELEMENTS;
 use super::{Checker, Symbol};
 use crate::ast::{
     self, ArrayLength, BaseType, Declarator, Derivation, Parameters, Specifiers, TypeName,
@@ -100,7 +100,9 @@ impl<'a> Checker<'a> {
         mut attributes: Attributes<'a>,
         declarator: &Declarator<'a>,
     ) -> (Type<'a>, Attributes<'a>) {
-        attributes.merge(self.attributes(declarator.attributes));
+        if !declarator.attributes.is_empty() {
+            attributes.merge(self.attributes(declarator.attributes));
+        }
         attributes.label = declarator.label;
         let mut base = with_mode(base, &attributes);
         if let (Some(bytes), Some(size @ 1..)) = (attributes.vector_size, base.size()) {
@@ -113,13 +115,10 @@ impl<'a> Checker<'a> {
                 .compound_number("vector", &[VECTOR_ELEMENTS], elements)
                 .qualified(base.qualifiers);
         }
-        (
-            declarator
-                .derivations
-                .iter()
-                .fold(base, |ty, derivation| self.derive(ty, derivation, declarator.loc)),
-            attributes,
-        )
+        let derivations = declarator.derivations.iter();
+        let ty =
+            derivations.fold(base, |ty, derivation| self.derive(ty, derivation, declarator.loc));
+        (ty, attributes)
     }
 
     fn derive(&mut self, ty: Type<'a>, derivation: &Derivation<'a>, loc: Loc) -> Type<'a> {

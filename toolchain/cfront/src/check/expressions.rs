@@ -1,6 +1,7 @@
 //! Expressions other than operators and calls: names, literals, members, `sizeof` and their kin.
 
-use super::tagged::{VECTOR_ELEMENTS, find_field, member_names};
+use super::layout::VECTOR_ELEMENTS;
+use super::tagged::{find_field, member_names};
 use super::{Checker, Symbol};
 use crate::ast::{
     self, Designator, ExprKind as Syntax, Identifier, Initializer, TypeName, TypeOrExpr,
@@ -11,7 +12,7 @@ use crate::messages::catalogue as msg;
 use crate::names::Name;
 use crate::token::{Token, TokenKind};
 use crate::tree::{AttributeFlags, Builtin, Data, Definition, Expr, ExprKind, Global, Origin};
-use crate::types::{Integer, Kind, Length, Type};
+use crate::types::{Integer, Kind, Length, Qualifiers, Type};
 
 impl<'a> Checker<'a> {
     /// The result may be a place, an array or a function.
@@ -67,14 +68,22 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn value(&mut self, expr: &ast::Expr<'a>) -> &'a Expr<'a> {
+        let held = self.body.held_values;
         let expr = self.expr(expr);
-        self.rvalue(expr)
+        let value = self.rvalue(expr);
+        let is_done_with =
+            self.body.held_values > held && value.ty.is_arithmetic() && !value.is_constant();
+        if is_done_with { self.releasing(held, value) } else { value }
     }
 
     /// An expression that is there only for its effects.
     pub(super) fn discarded(&mut self, expr: &ast::Expr<'a>) -> &'a Expr<'a> {
+        let held = self.body.held_values;
         let value = self.value(expr);
         self.lint_discarded(expr, value);
+        if self.body.held_values > held && !value.ty.is_error() {
+            return self.releasing(held, self.convert(value, Type::VOID));
+        }
         value
     }
 
@@ -150,7 +159,7 @@ impl<'a> Checker<'a> {
             {
                 let unit = Integer::plain_char(self.cx.options.language.unsigned_char);
                 let text = self.string(&[self.function_name().bytes(), b"\0"].concat(), unit, loc);
-                self.node(text.kind, text.ty.qualified(crate::types::Qualifiers::CONST), loc)
+                self.node(text.kind, text.ty.qualified(Qualifiers::CONST), loc)
             }
             None => {
                 self.report_unknown(name, loc, msg::undeclared(name), |symbol| {

@@ -4,7 +4,7 @@
 
 use super::Checker;
 use crate::messages::catalogue as msg;
-use crate::tree::{Expr, Format};
+use crate::tree::{Builtin, Expr, ExprKind, Format};
 use crate::types::{Floating, Integer, Type};
 
 /// One conversion, like `%-8.*ld`.
@@ -76,12 +76,10 @@ impl<'a> Checker<'a> {
         else {
             return;
         };
-        if values.iter().any(|value| {
-            matches!(
-                value.kind,
-                crate::tree::ExprKind::Builtin(crate::tree::Builtin::ArgumentPack, _)
-            )
-        }) {
+        if values
+            .iter()
+            .any(|value| matches!(value.kind, ExprKind::Builtin(Builtin::ArgumentPack, _)))
+        {
             return;
         }
         let mut values = values.iter();
@@ -103,7 +101,7 @@ impl<'a> Checker<'a> {
                 if !suits(given, wanted) {
                     let mut message = msg::format_mismatch(&spelt, wanted, value.ty);
                     if let Some(better) = conversion_for(given, format.scans).filter(|_| !is_star) {
-                        message.text += &crate::messages::catalogue::did_you_mean(better);
+                        message.text += &msg::did_you_mean(better);
                     }
                     self.report(value.loc, message);
                 }

@@ -6,7 +6,7 @@ use super::{Checker, Symbol};
 use crate::ast::{self, Declaration, Declarator, Derivation, Identifier, Parameters};
 use crate::messages::catalogue as msg;
 use crate::token::TokenKind;
-use crate::tree::{AttributeFlags, Definition, Function, Global, Local, Origin, Storage};
+use crate::tree::{Definition, Function, Global, Local, Origin, Storage};
 use crate::types::{Kind, Signature, Type};
 use sd8516_ir as ir;
 
@@ -108,13 +108,9 @@ impl<'a> Checker<'a> {
         let earlier = self.linked.get(name).map(|global| {
             let state = global.state.borrow();
             // GNU C's `extern inline` gives a body that a real definition may replace.
-            let is_gnu = self.cx.options.language.gnu89_inline
-                || state.attributes.flags.contains(AttributeFlags::GNU_INLINE);
-            (
-                matches!(state.definition, Definition::Function(_))
-                    && (state.is_exported || state.is_static || !is_gnu),
-                state.loc,
-            )
+            let is_replaceable =
+                state.has_gnu_inline(self.cx) && !state.is_exported && !state.is_static;
+            (matches!(state.definition, Definition::Function(_)) && !is_replaceable, state.loc)
         });
         let global = self.declare_linked(declared);
         let mut state = global.state.borrow_mut();

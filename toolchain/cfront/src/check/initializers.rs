@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
             Initializer::List(items, _) => Some(self.braced(part, items, loc, &mut entries)),
             Initializer::Bytes(..) => None,
             Initializer::Expr(value) => {
-                let value = self.expr(value);
+                let value = self.checked_initializer.take().unwrap_or_else(|| self.expr(value));
                 let length = self.string_entry(part, value, &mut entries);
                 if length.is_none() && ty.element().is_none() {
                     self.value_entry(part, value, &mut entries);
@@ -323,12 +323,8 @@ impl<'a> Checker<'a> {
                 },
                 None if index >= count && is_braced => {
                     self.report(item.loc(), msg::excess_initializers(whole.ty));
-                    items.rest = &items.rest[items
-                        .rest
-                        .iter()
-                        .position(|item| !item.0.is_empty())
-                        .unwrap_or(items.rest.len())..];
-                    *items = Items::new(items.rest);
+                    let excess = items.rest.iter().take_while(|item| item.0.is_empty()).count();
+                    *items = Items::new(&items.rest[excess..]);
                     continue;
                 }
                 None if index >= count => break,

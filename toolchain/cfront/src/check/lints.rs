@@ -379,6 +379,26 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub(super) fn lint_unused_globals(&self) {
+        for global in self.unit.globals.iter().filter(|global| global.is_named()) {
+            let state = global.state.borrow();
+            let attributes = &state.attributes;
+            let is_excused =
+                attributes.flags.intersects(AttributeFlags::USED | AttributeFlags::MAYBE_UNUSED)
+                    || attributes.function.contains(sd8516_ir::Attributes::INLINE_HINT)
+                    || attributes.constructor.or(attributes.destructor).is_some()
+                    || state.ty.is_const();
+            if state.is_static && !state.is_used && !is_excused {
+                let unused = if state.ty.is_function() {
+                    msg::unused_function
+                } else {
+                    msg::unused_variable
+                };
+                self.report(state.loc, unused(global.name));
+            }
+        }
+    }
+
     /// Whether a switch without a default has a case for each constant of its enum. Warns of one that has none.
     pub(super) fn covers_enum(&self, value: &Expr<'a>, cases: &[Case]) -> bool {
         let Kind::Enum(enumeration) = value.ty.kind else { return false };

@@ -14,9 +14,12 @@ mod expressions;
 mod format;
 mod functions;
 mod initializers;
+mod layout;
 mod library;
+mod linkage;
 mod lints;
 mod operators;
+mod statement_expressions;
 mod statements;
 mod tagged;
 
@@ -29,8 +32,7 @@ use crate::messages::{Message, catalogue as msg};
 use crate::names::{Name, NameTable, Scopes};
 use crate::parse::Parser;
 use crate::tree::{
-    AttributeFlags, Attributes, Definition, Expr, ExprKind, Global, GlobalState, Local, Origin,
-    Stmt, Storage, Unit,
+    Attributes, Definition, Expr, ExprKind, Global, GlobalState, Local, Origin, Stmt, Storage, Unit,
 };
 use crate::types::{Integer, Kind, Type};
 use rustc_hash::FxHashMap;
@@ -85,6 +87,8 @@ pub struct Checker<'a> {
     reachable: bool,
     /// Inside the initialiser of an object with static storage.
     in_static_initializer: bool,
+    /// The initialiser of the `auto` object that is being declared. It was checked to find the type.
+    checked_initializer: Option<&'a Expr<'a>>,
     /// Inside an integer constant expression.
     needs_constant: bool,
     /// The latest constant that a shift wrapped at 16 bits without a warning, and its exact value.
@@ -119,6 +123,7 @@ impl<'a> Checker<'a> {
             statements: Vec::new(),
             reachable: true,
             in_static_initializer: false,
+            checked_initializer: None,
             needs_constant: false,
             wrapped_shift: None,
             data_bytes: Cell::new(0),
@@ -154,6 +159,7 @@ impl<'a> Checker<'a> {
         }
         if !self.cx.has_errors() {
             self.finish_globals();
+            self.lint_unused_globals();
             self.check_unchecked_calls();
         }
         self.unit
@@ -219,9 +225,6 @@ impl<'a> Checker<'a> {
             return (value, value);
         }
         let (ty, loc) = (value.ty, value.loc);
-        if ty.has_variable_size() {
-            self.report(loc, msg::unsupported("temporary copies of variable-length structs"));
-        }
         let temporary = self.new_local(None, ty, loc);
         let place = self.node(ExprKind::Local(self.cx.alloc(temporary)), ty, loc);
         (
@@ -326,70 +329,5 @@ impl<'a> Checker<'a> {
             "void", "char", "int", "long", "float", "double",
         ];
         self.report(loc, message.suggest(name.as_str(), known.chain(keywords)));
-    }
-
-    /// Completes what only the end of the file settles.
-    fn finish_globals(&mut self) {
-        for &global in self
-            .unit
-            .globals
-            .iter()
-            .filter(|global| !matches!(global.origin, Origin::String | Origin::CompoundLiteral))
-        {
-            let mut state = global.state.borrow_mut();
-            let (name, loc) = (global.name, state.loc);
-            if let Some(alias) = state.attributes.alias {
-                match self.linked.get(alias) {
-                    Some(target)
-                        if alias != name
-                            && !matches!(
-                                target.definition(),
-                                Definition::Elsewhere | Definition::Alias(_)
-                            ) =>
-                    {
-                        target.state.borrow_mut().is_used = true;
-                        state.definition = Definition::Alias(target);
-                    }
-                    _ => self.report(loc, msg::alias_undefined(alias)),
-                }
-            }
-            match state.definition {
-                Definition::Tentative => {
-                    if let (true, Some(element)) = (state.ty.is_unsized_array(), state.ty.element())
-                    {
-                        state.ty = element.array(self.cx, crate::types::Length::Fixed(1));
-                    }
-                    self.require_object(name, state.ty, loc);
-                }
-                Definition::Elsewhere if state.is_static && state.is_used => {
-                    self.report(loc, msg::static_never_defined(name))
-                }
-                _ => {}
-            }
-        }
-        for &global in &self.unit.globals {
-            let state = global.state.borrow();
-            let is_excused = state
-                .attributes
-                .flags
-                .intersects(AttributeFlags::USED | AttributeFlags::MAYBE_UNUSED)
-                || state.attributes.function.contains(sd8516_ir::Attributes::INLINE_HINT)
-                || state.attributes.constructor.or(state.attributes.destructor).is_some()
-                || state.ty.is_const();
-            if state.is_static
-                && !state.is_used
-                && !is_excused
-                && matches!(global.origin, Origin::Linked | Origin::Function(_))
-            {
-                self.report(
-                    state.loc,
-                    if state.ty.is_function() {
-                        msg::unused_function(global.name)
-                    } else {
-                        msg::unused_variable(global.name)
-                    },
-                );
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Unary, binary, conditional and assignment operators.
 
 use super::Checker;
-use super::conversions::{Purpose, common_type, is_null_pointer};
+use super::conversions::{Purpose, common_type, is_null_pointer, stored_type};
 use crate::arithmetic;
 use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::context::Loc;
@@ -404,13 +404,8 @@ impl<'a> Checker<'a> {
         };
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
         match condition.truth() {
-            Some(truth) => {
-                if truth {
-                    then
-                } else {
-                    otherwise
-                }
-            }
+            Some(true) => then,
+            Some(false) => otherwise,
             None => self.node(ExprKind::Conditional(condition, then, otherwise), ty, loc),
         }
     }
@@ -451,11 +446,8 @@ impl<'a> Checker<'a> {
             return self.invalid(loc);
         }
         target.bit_field().inspect(|bits| self.lint_narrowing(value, target.ty, Some(bits.width)));
-        self.node(
-            ExprKind::Assign(target, self.assignable(value, target.ty, Purpose::Assignment)),
-            target.ty.unqualified(),
-            loc,
-        )
+        let value = self.assignable(value, target.ty, Purpose::Assignment);
+        self.node(ExprKind::Assign(target, value), stored_type(target), loc)
     }
 
     fn update(

@@ -6,10 +6,8 @@ use crate::ast::{self, Identifier, StmtKind};
 use crate::context::Loc;
 use crate::messages::catalogue as msg;
 use crate::names::Name;
-use crate::tree::{
-    AttributeFlags, Case, Cleanup, Expr, ExprKind, Global, Label, Local, Loop, Stmt, Storage,
-};
-use crate::types::{Signature, Type};
+use crate::tree::{AttributeFlags, Case, Cleanup, Expr, Global, Label, Local, Loop, Stmt, Storage};
+use crate::types::{Qualifiers, Signature, Type};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -31,12 +29,14 @@ pub struct Body<'a> {
     mentions: Vec<(Identifier<'a>, &'a Label<'a>, Option<Option<&'a Cleanup<'a>>>)>,
     break_to: Option<&'a Label<'a>>,
     continue_to: Option<&'a Label<'a>>,
-    switch: Option<Switch<'a>>,
+    pub switch: Option<Switch<'a>>,
+    /// How many statement expressions have left a value of variable size on the stack.
+    pub held_values: u32,
     /// Whether running on into a `case` from here would be a surprise.
     falls_through: bool,
 }
 
-struct Switch<'a> {
+pub struct Switch<'a> {
     ty: Type<'a>,
     /// By first value.
     cases: BTreeMap<i128, (Case<'a>, Loc)>,
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
         self.lint_unused_locals();
     }
 
-    fn block(&mut self, items: &[ast::Stmt<'a>], last: impl FnOnce(&mut Self)) {
+    pub(super) fn block(&mut self, items: &[ast::Stmt<'a>], last: impl FnOnce(&mut Self)) {
         let mark = self.statements.len();
         self.open_scope();
         self.scope_contents(items, last);
@@ -99,53 +99,6 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         self.cx.slice(&locals.collect::<Vec<_>>())
-    }
-
-    /// `({ … })`
-    pub(super) fn statement_expression(
-        &mut self,
-        items: &[ast::Stmt<'a>],
-        loc: Loc,
-    ) -> &'a Expr<'a> {
-        if self.body.function.is_none() {
-            return self.error(loc, msg::only_in_function("a statement expression"));
-        }
-        let (items, last) = match items {
-            [items @ .., ast::Stmt { kind: StmtKind::Expr(last), .. }] => (items, Some(last)),
-            _ => (items, None),
-        };
-        let (cleanup, switch, mut result) = (self.body.cleanup, self.body.switch.take(), None);
-        let in_static_initializer = std::mem::take(&mut self.in_static_initializer);
-        // As a scope that must be left in good order, it cannot be jumped into.
-        let own = Some(self.cx.alloc(Cleanup { outer: cleanup, action: None, loc }));
-        self.body.cleanup = own;
-        let statements = self.collect(|checker| {
-            checker.block(items, |checker| {
-                result = last.map(|last| checker.value(last));
-                if let Some(value) =
-                    result.filter(|_| Cleanup::between(checker.body.cleanup, own).next().is_some())
-                {
-                    let (save, saved) = if value.ty.is_void() {
-                        (value, None)
-                    } else {
-                        let (save, saved) = checker.save(value);
-                        (save, Some(saved))
-                    };
-                    checker.statements.push(Stmt::Expr(save));
-                    result = saved;
-                }
-            });
-        });
-        (self.body.cleanup, self.body.switch, self.in_static_initializer) =
-            (cleanup, switch, in_static_initializer);
-        match result {
-            Some(value) if statements.is_empty() && value.is_constant() => value,
-            _ => self.node(
-                ExprKind::Statements(statements, result),
-                result.map_or(Type::VOID, |value| value.ty),
-                loc,
-            ),
-        }
     }
 
     fn statement(&mut self, statement: &ast::Stmt<'a>) {
@@ -180,7 +133,7 @@ impl<'a> Checker<'a> {
                 let target = self.value(target);
                 let target = self.assignable(
                     target,
-                    Type::VOID.qualified(crate::types::Qualifiers::CONST).pointer(self.cx),
+                    Type::VOID.qualified(Qualifiers::CONST).pointer(self.cx),
                     Purpose::Jump,
                 );
                 self.leave(Stmt::ComputedGoto(target));
@@ -390,6 +343,7 @@ impl<'a> Checker<'a> {
             id,
             cleanup,
             defined_at: Cell::new(None),
+            address: Cell::new(0),
             is_reached: Cell::new(false),
             is_used: Cell::new(false),
         })
@@ -443,12 +397,11 @@ impl<'a> Checker<'a> {
             return self.error(loc, msg::only_in_function("the address of a label"));
         }
         let label = self.mention_label(name, None);
-        let labels = &mut self.body.computed_labels;
-        let index = labels.iter().position(|known| known.id == label.id).unwrap_or_else(|| {
-            labels.push(label);
-            labels.len() - 1
-        });
-        self.integer(index as i128 + 1, Type::VOID.pointer(self.cx), loc)
+        if label.address.get() == 0 {
+            self.body.computed_labels.push(label);
+            label.address.set(self.body.computed_labels.len() as u32);
+        }
+        self.integer(label.address.get().into(), Type::VOID.pointer(self.cx), loc)
     }
 
     /// Checks the jumps of a function, now that all its labels are known.

@@ -1,80 +1,16 @@
-//! Structs, unions and enums: their tags, their members and their layout.
+//! Structs, unions and enums: their tags and their members.
 
+use super::layout::Placer;
 use super::{Checker, Symbol};
-use crate::ast::{self, BaseType, BinaryOp, Declarator, Enumerator, Member, Tagged, TypeName};
+use crate::ast::{self, BaseType, Declarator, Enumerator, Member, Tagged, TypeName};
 use crate::context::Loc;
 use crate::limits;
 use crate::messages::catalogue as msg;
 use crate::names::Name;
 use crate::token::TokenKind;
-use crate::tree::{AttributeFlags, Attributes, Expr};
-use crate::types::{Bits, Enum, Field, Integer, Kind, Layout, Record, Type};
-use rustc_hash::FxHashMap;
+use crate::tree::{AttributeFlags, Attributes};
+use crate::types::{Enum, Field, Integer, Kind, Record, Type};
 use std::cell::Cell;
-
-/// The member that holds the elements of a GNU vector. No program can spell it.
-pub const VECTOR_ELEMENTS: &str = "[]";
-
-/// A struct or union while its members are being placed.
-struct Placer<'a> {
-    is_union: bool,
-    is_packed: bool,
-    /// From `#pragma pack`.
-    most_alignment: u32,
-    fields: Vec<Field<'a>>,
-    names: FxHashMap<Name<'a>, Loc>,
-    /// In bits, as is `size`.
-    next: u64,
-    size: u64,
-    /// The sum of the variable sizes so far.
-    variable_size: Option<&'a Expr<'a>>,
-    alignment: u32,
-    flexible_member: Option<Loc>,
-}
-
-impl<'a> Placer<'a> {
-    fn place(
-        &mut self,
-        name: Option<Name<'a>>,
-        ty: Type<'a>,
-        width: Option<u32>,
-        attributes: &Attributes,
-    ) {
-        let is_packed = self.is_packed || attributes.flags.contains(AttributeFlags::PACKED);
-        let alignment = if is_packed { 1 } else { ty.align() }
-            .max(attributes.alignment)
-            .min(self.most_alignment);
-        let type_bits = ty.size().unwrap_or(0) * 8;
-        // Unless it is packed, a bit-field touches no more bytes than its type has.
-        let shares_byte = width.is_some_and(|width| {
-            let fits = is_packed
-                || self.most_alignment != u32::MAX
-                || self.next % 8 + u64::from(width) <= type_bits;
-            width > 0 && fits && attributes.alignment == 0
-        });
-        let start = if shares_byte {
-            self.next
-        } else {
-            self.next.next_multiple_of(u64::from(alignment) * 8)
-        };
-        let end = start.saturating_add(width.map_or(type_bits, u64::from));
-        self.next = if self.is_union { 0 } else { end };
-        self.size = self.size.max(end);
-        if name.is_some() || width.is_none() {
-            self.alignment = self.alignment.max(alignment);
-            let bits = width.map(|width| Bits { start: (start % 8) as u32, width });
-            let variable_offset = self.variable_size.filter(|_| !self.is_union);
-            self.fields.push(Field {
-                name,
-                ty,
-                offset: (start / 8) as u32,
-                variable_offset,
-                bits,
-                alignment,
-            });
-        }
-    }
-}
 
 /// The names of the members, those of anonymous members included.
 pub fn member_names<'a>(ty: Type<'a>) -> Vec<Name<'a>> {
@@ -175,7 +111,7 @@ impl<'a> Checker<'a> {
                         member_names(base)
                             .into_iter()
                             .for_each(|name| self.name_member(&mut placer, name, specifiers.loc));
-                        placer.place(None, base, None, &attributes);
+                        self.place_member(&mut placer, None, base, None, &attributes);
                     } else if fields.is_empty() && !matches!(specifiers.base, BaseType::Enum(..)) {
                         self.report(specifiers.loc, msg::declares_nothing());
                     }
@@ -192,38 +128,6 @@ impl<'a> Checker<'a> {
         } else {
             ty
         }
-    }
-
-    fn placer(&self, is_union: bool, attributes: &Attributes, loc: Loc) -> Placer<'a> {
-        Placer {
-            is_union,
-            is_packed: attributes.flags.contains(AttributeFlags::PACKED),
-            most_alignment: self.cx.region(loc).pack.unwrap_or(u32::MAX),
-            fields: Vec::new(),
-            names: FxHashMap::default(),
-            next: 0,
-            size: 0,
-            variable_size: None,
-            alignment: attributes.alignment.max(1),
-            flexible_member: None,
-        }
-    }
-
-    fn finish_layout(&self, placer: Placer<'a>, loc: Loc) -> &'a Layout<'a> {
-        let size = placer.size.div_ceil(8).next_multiple_of(placer.alignment.into());
-        let is_const = |ty: Type| {
-            let innermost = std::iter::successors(Some(ty), |ty| ty.element()).last().unwrap_or(ty);
-            ty.is_const() || innermost.layout().is_some_and(|layout| layout.has_const_member)
-        };
-        self.cx.alloc(Layout {
-            fields: self.cx.slice(&placer.fields),
-            size,
-            variable_size: placer.variable_size.map(|sum| {
-                self.operate(BinaryOp::Add, sum, self.integer(size.into(), Type::SIZE, loc))
-            }),
-            alignment: placer.alignment,
-            has_const_member: placer.fields.iter().any(|field| is_const(field.ty)),
-        })
     }
 
     fn name_member(&self, placer: &mut Placer<'a>, name: Name<'a>, loc: Loc) {
@@ -265,39 +169,7 @@ impl<'a> Checker<'a> {
             self.report(width.loc, message);
             None
         });
-        placer.place(name, ty, width, &attributes);
-        if ty.has_variable_size() {
-            let size = Expr::size_of(ty, self.cx, loc);
-            placer.variable_size = Some(
-                placer.variable_size.map_or(size, |sum| self.operate(BinaryOp::Add, sum, size)),
-            );
-        }
-    }
-
-    /// Complex numbers and vectors can be stored, copied and taken apart, like structs. They have no arithmetic.
-    pub(super) fn compound_number(
-        &mut self,
-        name: &str,
-        members: &[&str],
-        part: Type<'a>,
-    ) -> Type<'a> {
-        let alias = Some(self.cx.name(name));
-        if let Some(&(_, known)) = self
-            .compound_numbers
-            .iter()
-            .find(|(own, known)| own.matches(part) && known.alias == alias)
-        {
-            return known;
-        }
-        let mut placer = self.placer(false, &Attributes::default(), Loc::default());
-        for member in members {
-            placer.place(Some(self.cx.name(member)), part, None, &Attributes::default());
-        }
-        let layout = Cell::new(Some(self.finish_layout(placer, Loc::default())));
-        let record = Record { is_union: false, tag: None, layout, defined_at: Cell::new(None) };
-        let ty = Type { alias, ..Kind::Record(self.cx.alloc(record)).into() };
-        self.compound_numbers.push((part, ty));
-        ty
+        self.place_member(placer, name, ty, width, &attributes);
     }
 
     pub(super) fn enumeration(

@@ -1,5 +1,6 @@
 //! Operators and conversions.
 
+use super::initializers::large_literal;
 use super::statements::Body;
 use crate::ast::BinaryOp as Op;
 use crate::tree::{Builtin, Expr, ExprKind, Update};
@@ -61,6 +62,12 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Comma(first, second) => {
                 self.value(first);
                 self.value(second)
+            }
+            ExprKind::Assign(target, source)
+                if let Some(entries) = large_literal(source)
+                    && !target.ty.is_volatile() =>
+            {
+                self.assign_literal(target, entries)
             }
             ExprKind::Assign(target, source) => {
                 let (value, place) = (self.value(source), self.accessed_place(target));

@@ -4,10 +4,12 @@
 //! `inline` function, as headers are full of, costs nothing here. Every variable gets a stack slot, which the
 //! optimiser promotes.
 
+mod builtins;
 mod calls;
 mod checks;
 mod debug;
 mod expressions;
+mod initializers;
 mod places;
 mod statements;
 
@@ -205,9 +207,11 @@ impl<'a> Lowering<'a> {
             // An `inline` function with no external definition would fail to link wherever it is not inlined.
             // Emitting it as a weak one spares the user that.
             Definition::Function(_) if !state.is_exported => {
-                let is_gnu =
-                    language.gnu89_inline || attributes.flags.contains(AttributeFlags::GNU_INLINE);
-                if is_gnu { Linkage::AvailableExternally } else { Linkage::LinkOnce }
+                if state.has_gnu_inline(self.cx) {
+                    Linkage::AvailableExternally
+                } else {
+                    Linkage::LinkOnce
+                }
             }
             Definition::Tentative if language.common && symbol.linkage == Linkage::External => {
                 Linkage::Common

@@ -1,7 +1,7 @@
-//! Places in memory: finding, reading, writing and initialising them.
+//! Places in memory: finding, reading and writing them.
 
 use super::statements::Body;
-use crate::tree::{Definition, Entry, Expr, ExprKind, Global, Local};
+use crate::tree::{Definition, Expr, ExprKind, Global, Local};
 use crate::types::{Bits, Type};
 use sd8516_ir::target::POINTER_BYTES;
 use sd8516_ir::{self as ir, BinaryOp, Flags, Intrinsic, Value};
@@ -10,7 +10,7 @@ use sd8516_ir::{self as ir, BinaryOp, Flags, Intrinsic, Value};
 pub struct Place<'a> {
     pub address: Value,
     pub ty: Type<'a>,
-    bits: Option<Bits>,
+    pub bits: Option<Bits>,
 }
 
 /// The part of a bit-field that one load or store reaches.
@@ -214,68 +214,9 @@ impl<'a> Body<'_, 'a> {
         );
     }
 
-    fn block_operation(&mut self, intrinsic: Intrinsic, arguments: [Value; 3], flags: Flags) {
+    pub fn block_operation(&mut self, intrinsic: Intrinsic, arguments: [Value; 3], flags: Flags) {
         if self.builder.function.as_const(arguments[2]) != Some(0) {
             self.builder.intrinsic(intrinsic, &arguments, flags);
         }
-    }
-
-    fn clear(&mut self, address: Value, size: Value) {
-        let zero = self.builder.constant(ir::Type::I8, 0);
-        self.block_operation(Intrinsic::MemSet, [address, zero, size], Flags::empty());
-    }
-
-    /// Makes an aggregate value in memory that the expression cannot otherwise reach.
-    pub fn value_into(&mut self, expr: &Expr<'a>, address: Value) {
-        match expr.kind {
-            ExprKind::Call(callee, arguments) => {
-                _ = self.call(expr, callee, arguments, Some(address))
-            }
-            ExprKind::Conditional(condition, then, otherwise) => {
-                self.either(condition, [then, otherwise], |body, arm| {
-                    body.value_into(arm, address);
-                    address
-                });
-            }
-            _ => {
-                let from = self.value(expr);
-                self.copy(Place { address, ty: expr.ty, bits: None }, expr, from);
-            }
-        }
-    }
-
-    /// Returns the object's address.
-    pub fn initialize(&mut self, local: &'a Local<'a>, entries: &[Entry<'a>]) -> Value {
-        let (start, ty) = (self.local(local), local.ty.get());
-        // Only what lies past a gapless run of entries needs zeros first.
-        let whole = entries.iter().take_while(|entry| entry.bits.is_none());
-        let covered = whole.fold(0, |end, entry| {
-            if entry.offset <= end { end.max(entry.offset + entry.size) } else { end }
-        });
-        let rest = self.builder.field(start, covered);
-        let size = self.size(ty);
-        let size = self.builder.binary_const(BinaryOp::Sub, size, covered.into());
-        self.clear(rest, size);
-        for entry in entries {
-            let (address, size) = (
-                self.builder.field(start, entry.offset),
-                self.builder.constant(ir::target::SIZE, entry.size.into()),
-            );
-            match entry.value {
-                None => self.clear(address, size),
-                Some(array) if array.ty.element().is_some() => {
-                    let from = self.value(array);
-                    self.block_operation(Intrinsic::MemCopy, [address, from, size], Flags::empty());
-                }
-                Some(value) if value.ty.is_aggregate() => self.value_into(value, address),
-                Some(value) => {
-                    let place =
-                        Place { address, ty: value.ty.qualified(ty.qualifiers), bits: entry.bits };
-                    let value = self.value(value);
-                    self.store(place, value);
-                }
-            }
-        }
-        start
     }
 }

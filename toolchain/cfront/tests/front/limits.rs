@@ -129,3 +129,12 @@ fn a_long_table_does_not_pay_for_a_runaway_macro() {
     let text = format!("char t[] = {{ {} }};\n#define m0\n{doubling}m22", "1,".repeat(50_000));
     assert!(compile(text).unwrap_err().contains("expansion is too large"));
 }
+
+#[test]
+fn nested_variable_sizes_and_inferred_types_are_worked_out_once() {
+    let link = |n| format!("typedef struct {{ t{n} a, b; }} t{};", n + 1);
+    let structs: String = (0..60).map(link).collect();
+    compile(format!("void f(int n) {{ typedef char t0[n]; {structs} t60 x; }}")).unwrap();
+    let (open, close) = ("({ __auto_type a = ".repeat(60), "; a; })".repeat(60));
+    compile(format!("int f(int n) {{ return {open} n {close}; }}")).unwrap();
+}

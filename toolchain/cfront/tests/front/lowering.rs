@@ -55,3 +55,12 @@ fn code_from_a_macro_is_located_at_its_use() {
         function.insts().map(|call| (function[call].loc.line, function[call].loc.column)).collect();
     assert_eq!((places, module.files), (vec![(4, 3)], vec!["test.c".into()]));
 }
+
+#[test]
+fn a_large_compound_literal_takes_no_stack() {
+    let text = "typedef struct { int n; char map[9000]; } T; T t;
+        void assign(void) { t = (T){ t.n + 1 }; } T give(void) { return (T){ 1 }; }";
+    let module = compile(text).unwrap();
+    let slots: Vec<_> = module.bodies().map(|(_, function)| function.slots.len()).collect();
+    assert_eq!(slots, [0, 0]);
+}

@@ -41,6 +41,6 @@ finish:
 
 void copies(int n)
 {
-    struct S { char w[n]; } a;
-    a = ({ struct S b; b = a; }); // error: temporary copies of variable-length structs are not supported
+    union U { char w[n]; int i; } a;
+    a = (union U)n; // error: 'this union' cannot have a variable size here
 }
