@@ -25,4 +25,5 @@ int main(void)
     /* Arithmetic keeps the width of a field that is wider than long. */
     struct forty big = { OPAQUE(1ull << 39) };
     assert(big.value << 1 == 0 && big.value + big.value == 0 && big.value * 2ull == 1ull << 40);
+    assert((big.value = 0xFFFFFFFFFF) + 1 == 0);
 }

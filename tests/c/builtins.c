@@ -31,4 +31,9 @@ int main(void)
     assert(OVERFLOWS(sub, LLONG_MIN, 1, long long, LLONG_MAX) && !OVERFLOWS(sub, 0, 1ull << 63, long long, LLONG_MIN));
     assert(OVERFLOWS(mul, 1LL << 32, 1LL << 32, long long, 0) && !OVERFLOWS(mul, -(1LL << 32), 1LL << 31, long long, LLONG_MIN));
     assert(OVERFLOWS(mul, -1, LLONG_MIN, long long, LLONG_MIN) && !OVERFLOWS(mul, 0, LLONG_MIN, unsigned char, 0));
+
+    /* The typed forms convert their operands first. */
+    unsigned wrapped;
+    long whole;
+    assert(__builtin_uadd_overflow(-1, 1, &wrapped) && wrapped == 0 && !__builtin_smull_overflow(300, 300, &whole));
 }

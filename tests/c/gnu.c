@@ -2,6 +2,13 @@
 
 #define FIRST_ODD(array) ({ __label__ found; int *p = (array); for (;; p++) if (*p & 1) goto found; found: *p; })
 
+int original(void) { return 6; }
+int second_name(void) __attribute__((alias("first_name")));
+int first_name(void) __attribute__((alias("original")));
+
+struct digit { int value; };
+static int join(struct digit tens, struct digit ones) { return tens.value * 10 + ones.value; }
+
 static long order;
 static void note(int *digit) { order = order * 10 + *digit; }
 
@@ -56,4 +63,11 @@ int main(void)
     asm("ROL %0, #8" : "+r"(value));
     asm("MOV %[out], %[in]\nADD %[out], %2" : [out] "=&r"(sum) : [in] "r"(value), "i"(2));
     assert(value == 0x3412 && sum == 0x3414);
+
+    assert(second_name() == 6);
+
+    struct digit shared;
+    assert(join(({ shared.value = 1; shared; }), ({ shared.value = 2; shared; })) == 12);
+    __auto_type checked_once = ({ goto only; only: 5L; });
+    assert(IS(long, checked_once) && checked_once == 5);
 }

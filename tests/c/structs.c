@@ -20,6 +20,21 @@ static point swapped(point p) { p = (point){ p.y, p.x }; return p; }
 static point twice(point p) { return p.x ? swapped(swapped(p)) : p; }
 static struct text { char letters[4]; } word(void) { return (struct text){ "abc" }; }
 
+typedef struct { point from, to; unsigned turn : 3; char name[5], map[200]; } level;
+
+static level reversed(const level *old) { return (level){ old->to, old->from, old->turn + 1, "back" }; }
+
+/* These are built in place, but must read the old value. */
+static void large_literals(void)
+{
+    level now = (level){ { 1, 2 }, { 3, 4 }, 5, .map[199] = 9 };
+    now = (level){ now.to, { now.from.y, now.from.x }, now.turn + 1, "next", { now.map[199] } };
+    assert(now.from.x == 3 && now.to.x == 2 && now.to.y == 1 && now.turn == 6 && now.name[3] == 't');
+    assert(now.map[0] == 9 && now.map[199] == 0);
+    now = reversed(&now);
+    assert(now.from.x == 2 && now.to.y == 4 && now.turn == 7 && now.name[0] == 'b' && now.map[0] == 0);
+}
+
 int main(void)
 {
     point a = { 1, 2 }, b, c;
@@ -36,4 +51,6 @@ int main(void)
 
     _Alignas(16) char local[2];
     assert((unsigned long)OPAQUE(&page[0]) % 256 == 0 && (unsigned long)OPAQUE(&local[0]) % 16 == 0);
+
+    large_literals();
 }

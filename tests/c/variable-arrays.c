@@ -2,6 +2,24 @@
 
 static long corner(int rows, int columns, long grid[rows][columns]) { return grid[rows - 1][columns - 1]; }
 
+static void spoil(void *bytes) { *(char *)bytes = 0; }
+
+static void members(int n)
+{
+    union { char small[n]; long large[n]; char fixed[7]; } either;
+    struct { char head[n]; _Alignas(4) char tail; } aligned;
+    assert(sizeof either == 12 && sizeof aligned == 8 && &aligned.tail - aligned.head == 4);
+
+    /* Each value is given back once it has been used. */
+    struct text { char letters[n * 1000]; } kept;
+    for (int round = 0; round < 1000; round++) {
+        kept = ({ struct text made __attribute__((cleanup(spoil))); made.letters[0] = 7; made; });
+        if (({ struct text made; made.letters[9] = 8; made; }).letters[9] != 8)
+            kept.letters[0] = 0;
+        assert(kept.letters[0] == 7);
+    }
+}
+
 int main(void)
 {
     int n = OPAQUE(3);
@@ -37,4 +55,6 @@ again:;
     char *bytes = __builtin_alloca(n);
     bytes[100] = 9;
     assert(bytes[100] == 9 && sized.tail == 5);
+
+    members(OPAQUE(3));
 }

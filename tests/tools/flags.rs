@@ -114,17 +114,19 @@ fn the_linker_defines_symbols_and_the_assembler_constants() {
         (
             "m.c",
             "extern char base[]; int other(void), more(void); int real(void) { return 4; }\n\
-                 int main(void) { return (long)base != 0x31000 || other() != 4 || more() != 5; }",
+                 char table[] = { 7, 8, 9 }; extern char last;\n\
+                 int main(void) { return last != 9 || (long)base != 0x31000 || other() != 4 || more() != 5; }",
         ),
         ("more.s", "more: LDA #FIVE\n RET"),
     ]);
-    let flags = "-Wl,--defsym=base=0x31000 -Wl,--defsym,other=real -Wa,--defsym,FIVE=5";
+    let flags = "-Wl,--defsym=base=0x30000+8K-4096 -Wl,--defsym=last=table+2 -Wl,--defsym,other=real -Wa,--defsym,FIVE=5";
     folder.output(&format!("sd8516 run --headless m.c more.s {flags}"));
     folder.output(&format!(
         "sd8516 cc -### -O0 m.c more.s {flags} 2>&1 | sh -e; sd8516 run --headless a.out"
     ));
     folder.refuses("sd8516 cc m.c -Wl,--defsym=other=absent", &["undefined symbol 'absent'"]);
-    folder.refuses("sd8516 ld m.c --defsym base=1+", &["NAME=NUMBER or NAME=SYMBOL"]);
+    folder.refuses("sd8516 ld m.c --defsym base=1+", &["NAME=VALUE"]);
+    folder.refuses("sd8516 cc m.c -Wl,--defsym=last=table+1M", &["outside the section"]);
 }
 
 #[test]

@@ -171,17 +171,28 @@ fn size(value: &str) -> std::result::Result<u32, &'static str> {
 }
 
 fn symbol_definition(text: &str) -> std::result::Result<(String, Meaning), &'static str> {
-    let is_name = |word: &str| {
-        word.starts_with(|c: char| !c.is_ascii_digit() && c != '$')
-            && word.chars().all(|c| c.is_alphanumeric() || "_.$".contains(c))
-    };
-    let meaning = |value: &str| {
-        let alias = || is_name(value).then(|| Meaning::Alias(value.into()));
-        parse_size(value).map(Meaning::Number).or_else(alias)
-    };
-    let parts = text.split_once('=').filter(|(name, _)| is_name(name));
-    (parts.and_then(|(name, value)| Some((name.to_owned(), meaning(value)?))))
-        .ok_or("NAME=NUMBER or NAME=SYMBOL")
+    let parts = text.split_once('=').filter(|(name, _)| is_symbol(name));
+    let definition = parts.and_then(|(name, value)| Some((name.to_owned(), sum(value)?)));
+    definition.ok_or("NAME=VALUE, such as top=0x31000+4K or second=table+2")
+}
+
+fn is_symbol(word: &str) -> bool {
+    word.starts_with(|c: char| !c.is_ascii_digit() && c != '$')
+        && word.chars().all(|c| c.is_alphanumeric() || "_.$".contains(c))
+}
+
+/// Numbers that are added and subtracted, with at most one symbol added among them.
+fn sum(text: &str) -> Option<Meaning> {
+    let (mut symbol, mut total) = (None, 0u32);
+    let terms = text.replace('-', "+-");
+    for term in terms.strip_prefix('+').unwrap_or(&terms).split('+').map(str::trim) {
+        match term.strip_prefix('-') {
+            Some(number) => total = total.wrapping_sub(parse_size(number.trim())?),
+            None if is_symbol(term) && symbol.is_none() => symbol = Some(term.to_owned()),
+            None => total = total.wrapping_add(parse_size(term)?),
+        }
+    }
+    Some(symbol.map_or(Meaning::Number(total), |name| Meaning::Alias(name, total as i32)))
 }
 
 fn is_ignored(flag: &str) -> bool {

@@ -40,8 +40,8 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub enum Meaning {
     Number(u32),
-    /// Whatever this other symbol means.
-    Alias(String),
+    /// Whatever this other symbol means, plus a number.
+    Alias(String, i32),
 }
 
 #[derive(Debug)]

@@ -60,7 +60,7 @@ fn defining(definitions: &[(String, Meaning)]) -> Option<Module> {
     let symbol = |(defined, meaning): &(String, Meaning)| {
         let (name, place) = match meaning {
             Meaning::Number(value) => (defined.clone(), Place::Absolute(*value)),
-            Meaning::Alias(other) => (other.clone(), Place::Undefined),
+            Meaning::Alias(other, _) => (other.clone(), Place::Undefined),
         };
         Symbol { name, binding: Binding::Global, place, ..Symbol::default() }
     };
@@ -102,16 +102,44 @@ impl Linker {
             wanted = missing.map(|symbol| symbol.name.clone()).collect();
         }
         for (name, meaning) in &options.definitions {
-            let Meaning::Alias(other) = meaning else { continue };
+            let Meaning::Alias(other, distance) = meaning else { continue };
             let label = || linker.implicit.get(other)?.first();
             let Some(&id) = linker.globals.get(other).or_else(label) else {
                 return Err(vec![Error::new(format!(
                     "undefined symbol '{other}', wanted by --defsym"
                 ))]);
             };
+            let id = linker.symbol_past(id, *distance, name).ok_or_else(|| {
+                vec![Error::new(format!(
+                    "--defsym: {other}{distance:+} is outside the section of '{other}'"
+                ))]
+            })?;
             linker.globals.insert(name.clone(), id);
         }
         Ok(linker)
+    }
+
+    /// A symbol that lies `distance` bytes after another.
+    fn symbol_past(&mut self, id: SymbolId, distance: i32, name: &str) -> Option<SymbolId> {
+        let object = &mut self.modules[id.module].object;
+        let place = match object.symbols[id.index].place {
+            _ if distance == 0 => return Some(id),
+            Place::Absolute(value) => Place::Absolute(value.wrapping_add_signed(distance)),
+            Place::Section { section, offset } => {
+                let offset = offset.checked_add_signed(distance)?;
+                // An object that is only an outline has no sections.
+                let fits = object.sections.get(section as usize).is_none_or(|it| offset <= it.size);
+                fits.then_some(Place::Section { section, offset })?
+            }
+            _ => return None,
+        };
+        object.symbols.push(Symbol {
+            name: name.into(),
+            binding: Binding::Global,
+            place,
+            ..Symbol::default()
+        });
+        Some(SymbolId { index: object.symbols.len() - 1, ..id })
     }
 
     fn take(
