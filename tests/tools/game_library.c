@@ -25,6 +25,8 @@ static void shapes(int mode) {
     draw_into(&layer);
     draw_pixel(7, 3, 12);
     draw_pixel(7, 4, 12);
+    draw_unclip();
+    assert(VC3_PPU_CLIP_BOTTOM == 4 && read_pixel(7, 3) == 12 && read_pixel(7, 4) == -1);
     draw_into(NULL);
     draw_image(&layer, 0, 0, 100, 0);
     assert(read_pixel(7, 103) == 12 && read_pixel(7, 104) == 0 && read_pixel(7, 3) == 0);

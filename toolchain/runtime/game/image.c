@@ -30,26 +30,26 @@ Image image_from_art(int width, int height, const char *art) {
 
 Image image_of_screen(void) {
     return (Image){VC3_VIDEO_WIDTH, VC3_VIDEO_HEIGHT, (const void *)VC3_PPU_TARGET,
-                   .flags = has_16_colours() ? DRAW_4_BIT : 0};
+                   .flags = screen_flags()};
 }
 
 Image image_layer(int height) {
     Image layer = image_of_screen();
     layer.height = height;
-    layer.pixels = __new_pixels((size_t)screen_stride() * height);
+    layer.pixels = __new_pixels((size_t)row_bytes(layer.flags, layer.width) * height);
     return layer;
 }
 
 void draw_into(const Image *layer) {
-    static void *screen;
     if (layer) {
-        if (!screen)
-            screen = (void *)VC3_PPU_TARGET;
+        if (!__screen_page)
+            __screen_page = (void *)VC3_PPU_TARGET;
         VC3_PPU_TARGET = (void *)layer->pixels;
-        draw_clip(0, 0, layer->width, layer->height);
-    } else if (screen) {
-        VC3_PPU_TARGET = screen;
-        screen = NULL;
+        __layer_rows = layer->height;
+        draw_unclip();
+    } else if (__screen_page) {
+        VC3_PPU_TARGET = __screen_page;
+        __screen_page = NULL;
         draw_unclip();
     }
 }

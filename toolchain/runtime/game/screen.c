@@ -9,6 +9,7 @@ void screen_mode(int mode) {
     VC3_VIDEO_MODE = mode;
     VC3_CURSOR_STATE = 0;
     VC3_VIDEO_BASE = VC3_PPU_TARGET = (void *)VC3_FRAME_BUFFER;
+    __screen_page = NULL;
     screen_scroll(0, 0);
     draw_camera(0, 0);
     draw_unclip();

@@ -1,7 +1,8 @@
 /* Shapes: each is one instruction of the PPU. */
 #include "state.h"
 
-int __camera_x, __camera_y;
+int __camera_x, __camera_y, __layer_rows;
+void *__screen_page;
 
 #define PPU(instruction, x, y, colour, ...)                                                        \
     __asm__ volatile(instruction                                                                   \
@@ -19,7 +20,8 @@ void draw_clip(int x, int y, int width, int height) {
     VC3_PPU_CLIP_LEFT = x;
     VC3_PPU_CLIP_TOP = y;
     VC3_PPU_CLIP_RIGHT = x + width;
-    VC3_PPU_CLIP_BOTTOM = y + height;
+    /* Below a layer's last row lies other memory. */
+    VC3_PPU_CLIP_BOTTOM = __screen_page && y + height > __layer_rows ? __layer_rows : y + height;
 }
 
 void draw_unclip(void) { draw_clip(0, 0, INT16_MAX, INT16_MAX); }
@@ -30,10 +32,12 @@ void draw_pixel(int x, int y, int colour) { PPU("PPIXEL", x, y, colour); }
 
 int read_pixel(int x, int y) {
     unsigned column = x - __camera_x, row = y - __camera_y;
-    if (column >= VC3_VIDEO_WIDTH || row >= VC3_VIDEO_HEIGHT)
+    unsigned width = VC3_VIDEO_WIDTH, height = __screen_page ? __layer_rows : VC3_VIDEO_HEIGHT;
+    if (column >= width || row >= height)
         return -1;
-    const uint8_t *pixels = (const uint8_t *)VC3_PPU_TARGET + row * screen_stride();
-    return has_16_colours() ? pixels[column / 2] >> column % 2 * 4 & 15 : pixels[column];
+    uint8_t flags = screen_flags();
+    const uint8_t *page = (const uint8_t *)VC3_PPU_TARGET;
+    return pixel_in_row(page + (uint32_t)row * row_bytes(flags, width), flags, column);
 }
 
 void draw_line(int x0, int y0, int x1, int y1, int colour) {

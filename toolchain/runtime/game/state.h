@@ -6,6 +6,10 @@
 
 extern int __camera_x, __camera_y;
 
+/* While a layer is drawn into: its height, and the page to go back to, which is otherwise NULL. */
+extern int __layer_rows;
+extern void *__screen_page;
+
 /* The input as it was before the last wait for a frame. */
 extern struct __input {
     unsigned pads[2];
@@ -14,14 +18,10 @@ extern struct __input {
     uint8_t keys[32];
 } __earlier_input;
 
-static inline bool has_16_colours(void) {
+/* The DRAW_ flags that describe the screen's pixels. */
+static inline uint8_t screen_flags(void) {
     uint8_t mode = VC3_VIDEO_MODE;
-    return mode == MODE_320X200X16 || mode == MODE_128X128X16;
-}
-
-/* Bytes from one row of the screen to the next. */
-static inline unsigned screen_stride(void) {
-    return has_16_colours() ? VC3_VIDEO_WIDTH / 2 : VC3_VIDEO_WIDTH;
+    return mode == MODE_320X200X16 || mode == MODE_128X128X16 ? DRAW_4_BIT : 0;
 }
 
 /* Zeroed memory from the heap. Ends the program if there is none. */

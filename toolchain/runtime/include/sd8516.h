@@ -142,11 +142,11 @@ typedef struct {
  *                                       ".77.");
  */
 Image image_from_art(int width, int height, const char *art);
-/* Makes an empty image on the heap, as wide as the screen, to draw into. */
+/* Makes an empty image on the heap, as wide as the screen and at most as high, to draw into. */
 Image image_layer(int height);
 /* The page that is being drawn, to copy from. */
 Image image_of_screen(void);
-/* Turns drawing to a layer, or with NULL back to the screen. */
+/* Turns drawing to a layer, or with NULL back to the screen. Either ends any clipping. */
 void draw_into(const Image *layer);
 
 void draw_image(const Image *image, int frame, int x, int y, int flags);

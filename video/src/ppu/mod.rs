@@ -58,11 +58,13 @@ struct Paused(u16);
 
 type Outcome = Result<(), Paused>;
 
-/// The frame buffer that `PPU_TARGET` names. There is none in a text mode, or if it passes the end of `ram`.
+/// The frame buffer that `PPU_TARGET` names, down to the bottom of the clip rectangle. There is none in a text
+/// mode, or if it passes the end of `ram`.
 #[inline]
 pub fn target(memory: &Space, mode: Mode, ram: u32) -> Option<Range<u32>> {
     let start = read_u32(memory, map::PPU_TARGET) & ADDRESS_MASK;
-    let end = start + mode.buffer_size();
+    let rows = (read_u16(memory, map::PPU_CLIP_BOTTOM) as i16).max(0) as u32;
+    let end = start + mode.stride() * rows.min(mode.height);
     (mode.layout != Layout::Text && end <= ram).then_some(start..end)
 }
 
