@@ -1,5 +1,11 @@
 /* Fathom: clear four decks of a station on the sea floor, whose machines have turned.
  *
+ *     main.c     the decks and the frame loop    view.c     walls.c, floors.c and sprites.c in turn
+ *     player.c   walking and shooting            ray.c      a ray through the grid
+ *     things.c   pickups, drums and bolts        light.c    lamps, painted in beforehand
+ *     enemies.c  the machines                    art.c      pictures, rearranged for speed
+ *     deck.c     the map and its doors           hud.c, chart.c, screens.c   all that is flat
+ *
  * It is a raycaster, so the CPU draws almost every pixel. That takes a far faster clock.
  */
 #include "assets.h"

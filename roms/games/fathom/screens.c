@@ -8,8 +8,7 @@ enum { WIDTH = 320, HEIGHT = 200, BUBBLES = 24, FADE_TIME = 16 };
 
 void screens_show(uint32_t tint, int amount) {
     frame_flip();
-    for (int colour = 0; colour < ASSETS_COLOURS; colour++)
-        palette_set(colour, rgb_mix(assets_palette[colour], tint, amount));
+    palette_fade(assets_palette, ASSETS_COLOURS, tint, amount);
 }
 
 /* Fades in over a screen's first frames. Returns whether the player wants to go on. */

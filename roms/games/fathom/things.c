@@ -65,12 +65,9 @@ static bool try_move(Vector *place, Vector step) {
     return true;
 }
 
-bool things_slide(Vector *place, Vector step) {
-    if (try_move(place, step))
-        return true;
-    if (!try_move(place, (Vector){step.x, 0}))
+void things_slide(Vector *place, Vector step) {
+    if (!try_move(place, step) && !try_move(place, (Vector){step.x, 0}))
         try_move(place, (Vector){0, step.y});
-    return false;
 }
 
 static void burst_barrel(Vector place) {

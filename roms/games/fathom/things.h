@@ -28,7 +28,7 @@ Vector things_load(void);
 /* Returns NULL when there is no room. */
 Thing *things_add(Kind kind, Vector place);
 int things_count(Kind first, Kind last);
-/* Moves a body by `step`, sliding along whatever is in the way. Returns whether nothing was. */
-bool things_slide(Vector *place, Vector step);
+/* Moves a body by `step`, sliding along whatever is in the way. */
+void things_slide(Vector *place, Vector step);
 void things_hurt(Thing *thing, int damage);
 void things_update(void);

@@ -9,6 +9,9 @@ static const int steps[4] = {NORTH, SOUTH, WEST, EAST};
 
 enum { DEEPEST = 6, FULL_OIL = 600, MOST_MONSTERS = 28, LOG_LINES = 20 };
 
+/* The music leaves this voice free. */
+enum { EFFECT_VOICE = 3 };
+
 enum { UNKNOWN, REMEMBERED, IN_SIGHT };
 
 typedef struct {

@@ -23,7 +23,7 @@ void hero_heal(int amount) { hero->health = least(hero->health + amount, hero->m
 
 void hero_hurt(int damage) {
     hero->health = greatest(hero->health - damage, 0);
-    effect_play(3, hurt_mml);
+    effect_play(EFFECT_VOICE, hurt_mml);
     view_flash_hurt();
 }
 
@@ -34,13 +34,13 @@ void hero_gain(int experience) {
         hero->most_health += HEALTH_A_RANK;
         hero_heal(hero->most_health / 3);
         say(GREEN, "You feel stronger. Welcome to rank %d!", hero->rank);
-        effect_play(3, rank_mml);
+        effect_play(EFFECT_VOICE, rank_mml);
     }
 }
 
 static void strike(Monster *monster) {
     int damage = random_between(hero_attack() / 2, hero_attack());
-    effect_play(3, strike_mml);
+    effect_play(EFFECT_VOICE, strike_mml);
     view_flash(monster->place, SLASH);
     /* The reward for catching it asleep. */
     monster_hurt(monster, monster->awake ? damage : 2 * damage);
@@ -51,7 +51,7 @@ static void kindle(int place) {
     hero_heal(BRAZIER_HEALTH);
     hero->oil = least(hero->oil + BRAZIER_OIL, FULL_OIL);
     say(FLAME, "The brazier roars, and warms you.");
-    effect_play(3, fire_mml);
+    effect_play(EFFECT_VOICE, fire_mml);
 }
 
 bool hero_step(int step) {
@@ -63,14 +63,14 @@ bool hero_step(int step) {
         kindle(place);
     } else if (square->terrain == DOOR) {
         square->terrain = OPEN_DOOR;
-        effect_play(3, door_mml);
+        effect_play(EFFECT_VOICE, door_mml);
     } else if (!is_passable(place)) {
         return false;
     } else if (hero->webbed) {
         say(VIOLET, "You tear at the web.");
     } else {
         hero->place = place;
-        effect_play(3, step_mml);
+        effect_play(EFFECT_VOICE, step_mml);
         if (square->item)
             items_pick_up(square);
         if (square->terrain == STAIRS)

@@ -63,7 +63,7 @@ uint8_t *items_carried(Tile item) { return &game.hero.pack[item - POTION]; }
 
 void items_use(Tile item) {
     --*items_carried(item);
-    effect_play(3, magic_mml);
+    effect_play(EFFECT_VOICE, magic_mml);
     items_describe(item)->use();
 }
 
@@ -96,6 +96,6 @@ void items_pick_up(Square *square) {
         ++*items_carried(square->item);
         say(PALE, "You pack a %s.", items_describe(square->item)->name);
     }
-    effect_play(3, square->item == COINS ? coins_mml : take_mml);
+    effect_play(EFFECT_VOICE, square->item == COINS ? coins_mml : take_mml);
     square->item = 0;
 }

@@ -1,5 +1,11 @@
 /* Underwick: carry a lantern down six floors, and bring back the First Ember.
  *
+ *     main.c      the turns                     frame.c   waiting, input and fades
+ *     game.h      all that is saved             page.c    the hidden text screen
+ *     dungeon.c   digging a floor               tiles.c   pictures made of glyphs
+ *     hero.c, monsters.c, items.c   the rules   view.c    the lit map
+ *     sight.c, paths.c   light and distance     menus.c, panels.c, log.c, story.c   words
+ *
  * It runs in the 40-column text mode at 4 MHz. A turn is more work than one frame has time for, so
  * its steps are spread over several, and the flames never stutter.
  */
@@ -42,7 +48,7 @@ static bool save(void) {
 }
 
 static void descend(void) {
-    effect_play(3, stairs_mml);
+    effect_play(EFFECT_VOICE, stairs_mml);
     fade_out();
     game.depth++;
     dungeon_dig();

@@ -11,7 +11,7 @@ static unsigned steer(int *choice, int count) {
     unsigned button = frame_await_button();
     if (button & (PAD_UP | PAD_DOWN)) {
         *choice = (*choice + (button == PAD_UP ? count - 1 : 1)) % count;
-        effect_play(3, step_mml);
+        effect_play(EFFECT_VOICE, step_mml);
     }
     return button;
 }
@@ -104,7 +104,7 @@ bool menu_pause(void) {
         "Y (V key)  read the log      ",
     };
     panels_box(4, 36, 14, " Paused ");
-    for (int i = 0; i < 7; i++)
+    for (unsigned i = 0; i < sizeof help / sizeof *help; i++)
         page_centre(6 + i, help[i], STEEL | ON(NIGHT));
     return menu_choose(14, (const char *[]){"Play on", "Save and leave"}, 2, NIGHT) == 1;
 }

@@ -65,7 +65,7 @@ static void die(Monster *monster) {
     } else {
         say(WHITE, "The %s dies.", species_of(monster)->name);
     }
-    effect_play(3, kill_mml);
+    effect_play(EFFECT_VOICE, kill_mml);
     hero_gain(species_of(monster)->experience);
     square->monster = monster->kind = game.foe = 0;
 }
@@ -118,7 +118,7 @@ static bool shoot(Monster *monster) {
         for (int place = monster->place + steps[i]; place != game.hero.place; place += steps[i])
             if (game.map[place].monster)
                 return false;
-        effect_play(3, shot_mml);
+        effect_play(EFFECT_VOICE, shot_mml);
         for (int place = monster->place + steps[i]; place != game.hero.place; place += steps[i])
             view_flash(place, SPARK);
         attack(monster);

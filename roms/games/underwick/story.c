@@ -80,7 +80,7 @@ bool story_title(void) {
         resumes = choice == 0 && save == GOOD_SAVE;
         chosen = resumes || (choice >= 0 && (save == NO_SAVE || confirm_new_game()));
     }
-    effect_play(3, fire_mml);
+    effect_play(EFFECT_VOICE, fire_mml);
     fade_out();
     return resumes;
 }
