@@ -1,4 +1,5 @@
 #include "check.h"
+#include <stdckdint.h>
 
 constexpr int side = 3 * 4;
 constexpr struct { int x, y; } origin = { 1, 2 };
@@ -28,6 +29,7 @@ int main(void)
     changing++;
     assert(sizeof grid == 12 && changing == 6 && IS(char *, inferred) && inferred != nullptr);
     assert(second(1, 2) == 2 && own_booleans() == 4 && !(void *)nullptr);
+    assert(ckd_mul(&changing, OPAQUE(65536), 65536) && !ckd_sub(&changing, 2, OPAQUE(3u)) && changing == -1);
     switch (OPAQUE(12)) { case side: return 0; }
     return 1;
 }

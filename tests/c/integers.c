@@ -1,10 +1,13 @@
 #include "check.h"
+#include <stdint.h>
+#include <uchar.h>
 
 static_assert(sizeof(short) == 2 && sizeof(int) == 2 && sizeof(long) == 4 && sizeof(long long) == 8);
 static_assert(sizeof(void *) == 4 && sizeof sizeof 0 == 4 && _Alignof(long long) == 1);
 static_assert(IS(int, 32767) && IS(long, 32768) && IS(unsigned, 0x8000) && IS(long, 0x10000));
 static_assert(IS(unsigned long, 0x80000000) && IS(long long, 2147483648) && IS(unsigned long long, 1ull));
 static_assert(IS(unsigned short, (__UINT16_TYPE__)0) && IS(long, (__INT32_TYPE__)0));
+static_assert(IS(short, (int16_t)0) && IS(__UINT16_TYPE__, (uint16_t)0) && IS(uint_least16_t, (char16_t)0));
 static_assert(0b1010 == 10 && 1'000'000 == 1000000 && 017 == 15 && '\377' == -1);
 static_assert(IS(unsigned, +(unsigned short)0) && IS(int, +(unsigned char)0) && IS(long, 1u + 1L));
 static_assert(IS(int, 1 << 1LL) && IS(int, 1LL < 2) && IS(long, (char *)0 - (char *)0));

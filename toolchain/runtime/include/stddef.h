@@ -12,5 +12,8 @@ typedef __typeof__(nullptr) nullptr_t;
 #endif
 
 #define offsetof(type, member) __builtin_offsetof(type, member)
+#if __STDC_VERSION__ > 201710L
+#define unreachable() __builtin_unreachable()
+#endif
 
 #endif

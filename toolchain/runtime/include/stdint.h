@@ -3,11 +3,13 @@
 #define _STDINT_H
 
 typedef signed char int8_t, int_least8_t, int_fast8_t;
-typedef int int16_t, int_least16_t, int_fast16_t;
+typedef short int16_t, int_least16_t;
+typedef int int_fast16_t;
 typedef long int32_t, int_least32_t, int_fast32_t;
 typedef long long int64_t, int_least64_t, int_fast64_t;
 typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t;
-typedef unsigned uint16_t, uint_least16_t, uint_fast16_t;
+typedef unsigned short uint16_t, uint_least16_t;
+typedef unsigned uint_fast16_t;
 typedef unsigned long uint32_t, uint_least32_t, uint_fast32_t;
 typedef unsigned long long uint64_t, uint_least64_t, uint_fast64_t;
 typedef long intptr_t;
