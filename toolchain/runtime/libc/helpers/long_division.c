@@ -47,30 +47,32 @@ uint32_t __divide_96_by_64(uint64_t *rest, uint32_t next, uint64_t divisor)
     return guess;
 }
 
-uint64_t __udivdi3(uint64_t dividend, uint64_t divisor)
+/* Returns one of the two results. Each caller gets a copy without the work for the other. */
+__attribute__((__always_inline__)) static inline uint64_t divide(uint64_t dividend, uint64_t divisor,
+                                                                 _Bool wants_remainder)
 {
     uint32_t high = high_half(dividend), low = dividend;
     if (high_half(divisor) != 0) {
         if (dividend < divisor)
-            return 0;
+            return wants_remainder ? dividend : 0;
         int shift = __builtin_clzl(high_half(divisor));
         uint64_t rest = dividend >> (32 - shift);
-        return __divide_96_by_64(&rest, low << shift, divisor << shift);
+        uint32_t quotient = __divide_96_by_64(&rest, low << shift, divisor << shift);
+        return wants_remainder ? rest >> shift : quotient;
     }
 
     uint32_t small = divisor, upper = 0;
     if (high == 0)
-        return low / small;
+        return wants_remainder ? low % small : low / small;
     if (high >= small) { /* a divisor of zero faults here or just above, as it should */
         upper = high / small;
         high -= upper * small;
     }
     int shift = __builtin_clzl(small);
     uint64_t rest = join_halves(high, low) << shift;
-    return join_halves(upper, __divide_64_by_32(high_half(rest), rest, small << shift));
+    uint64_t both = __divide_64_by_32(high_half(rest), rest, small << shift);
+    return wants_remainder ? high_half(both) >> shift : join_halves(upper, both);
 }
 
-uint64_t __umoddi3(uint64_t dividend, uint64_t divisor)
-{
-    return dividend - __udivdi3(dividend, divisor) * divisor;
-}
+uint64_t __udivdi3(uint64_t dividend, uint64_t divisor) { return divide(dividend, divisor, 0); }
+uint64_t __umoddi3(uint64_t dividend, uint64_t divisor) { return divide(dividend, divisor, 1); }

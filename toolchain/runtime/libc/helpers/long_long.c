@@ -1,11 +1,5 @@
-/* 64-bit multiplication, from 32-bit halves. */
+/* The whole product of two 64-bit numbers, from their halves. */
 #include "arithmetic.h"
-
-uint64_t __muldi3(uint64_t a, uint64_t b)
-{
-    uint32_t crossed = high_half(a) * (uint32_t)b + (uint32_t)a * high_half(b);
-    return multiply_32(a, b) + join_halves(crossed, 0);
-}
 
 uint64_t __multiply_64(uint64_t a, uint64_t b, uint64_t *low)
 {

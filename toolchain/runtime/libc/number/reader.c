@@ -74,10 +74,14 @@ uint64_t __read_integer(struct reader *reader, int base, bool is_signed, uint64_
     uint64_t value = 0;
     bool overflows = false;
     for (unsigned digit; (digit = __peek_digit(reader)) < (unsigned)base; accept(reader)) {
-        uint64_t low = multiply_32(value, base) + digit;
-        uint64_t high = multiply_32(high_half(value), base) + high_half(low);
-        overflows |= high_half(high) != 0;
-        value = join_halves(high, low);
+        if (value < UINT32_MAX / 36) { /* most numbers never need a wider product */
+            value = (uint32_t)value * base + digit;
+        } else {
+            uint64_t low = multiply_32(value, base) + digit;
+            uint64_t high = multiply_32(high_half(value), base) + high_half(low);
+            overflows |= high_half(high) != 0;
+            value = join_halves(high, low);
+        }
         advance(reader);
     }
 

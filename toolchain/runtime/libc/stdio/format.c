@@ -1,4 +1,4 @@
-/* The heart of printf: directives, fields, integers and text. */
+/* The heart of printf: directives, integers and text. */
 #include <errno.h>
 #include <limits.h>
 #include <stdint.h>
@@ -11,75 +11,21 @@
  * file that passes a double as a variable argument, which is the only way for one to get here. */
 __attribute__((__weak__)) void __format_float(struct printer *);
 
-void __print_bytes(struct printer *printer, const char *bytes, size_t count)
-{
-    if (count != 0 && !__stream_write(printer->stream, bytes, count))
-        printer->failed = true;
-    printer->written += count;
-}
-
-void __print_run(struct printer *printer, char c, long count)
-{
-    char run[16];
-    if (count <= 0)
-        return;
-    memset(run, c, sizeof run);
-    for (; count > 0; count -= sizeof run)
-        __print_bytes(printer, run, count < (long)sizeof run ? (size_t)count : sizeof run);
-}
-
-void __begin_field(struct printer *printer, const char *prefix, long length)
-{
-    size_t prefix_length = strlen(prefix);
-    printer->width -= length + (long)prefix_length;
-    if (!(printer->flags & (FLAG_LEFT | FLAG_ZERO)))
-        __print_run(printer, ' ', printer->width);
-    __print_bytes(printer, prefix, prefix_length);
-    if ((printer->flags & (FLAG_LEFT | FLAG_ZERO)) == FLAG_ZERO)
-        __print_run(printer, '0', printer->width);
-}
-
-void __end_field(struct printer *printer)
-{
-    if (printer->flags & FLAG_LEFT)
-        __print_run(printer, ' ', printer->width);
-}
-
 static void print_field(struct printer *printer, const char *prefix, int zeros, const char *text, size_t length)
 {
-    bool is_plain = printer->width == 0 && !*prefix && zeros == 0;
-    if (!is_plain) {
-        __begin_field(printer, prefix, zeros + length);
+    __begin_field(printer, prefix, zeros + length);
+    if (zeros != 0)
         __print_run(printer, '0', zeros);
-    }
     __print_bytes(printer, text, length);
-    if (!is_plain)
-        __end_field(printer);
+    __end_field(printer);
 }
 
-static inline char digit_for(unsigned digit, char ten)
+static void print_text(struct printer *printer, const char *text, size_t length)
 {
-    return digit < 10 ? '0' + digit : ten + digit - 10;
-}
-
-/* Writes digits backwards from `end`; zero has none. The CPU divides at most 32 bits, so a longer
- * number is divided in pieces, as on paper. */
-static char *write_digits(char *end, uint64_t value, unsigned base, char ten)
-{
-    uint32_t high = value >> 32, low = value;
-    while (high != 0) {
-        uint32_t upper = high % base << 16 | low >> 16;
-        uint32_t lower = upper % base << 16 | (low & 0xFFFF);
-        *--end = digit_for(lower % base, ten);
-        high /= base;
-        low = upper / base << 16 | lower / base;
-    }
-    while (low != 0) {
-        uint32_t quotient = low / base;
-        *--end = digit_for((unsigned)low - (unsigned)quotient * base, ten);
-        low = quotient;
-    }
-    return end;
+    if (printer->width == 0)
+        __print_bytes(printer, text, length);
+    else
+        print_field(printer, "", 0, text, length);
 }
 
 static uint64_t next_integer(struct printer *printer, bool is_signed)
@@ -98,31 +44,58 @@ static uint64_t next_integer(struct printer *printer, bool is_signed)
     return is_signed ? (uint64_t)(int32_t)value : value;
 }
 
-static void print_integer(struct printer *printer, unsigned base, const char *radix_mark)
-{
-    bool is_signed = printer->conversion == 'd' || printer->conversion == 'i';
-    uint64_t value = next_integer(printer, is_signed);
-    const char *prefix = "";
-    if (is_signed) {
-        bool negative = (int64_t)value < 0;
-        prefix = sign_prefix(printer, negative);
-        if (negative)
-            value = -value;
-    }
+enum { MOST_DIGITS = 64 };
 
-    char digits[64], *end = digits + sizeof digits;
-    int length = end - write_digits(end, value, base, printer->conversion == 'X' ? 'A' : 'a');
+/* Zero comes with no digits, since a precision of 0 prints none for it. */
+static void print_digits(struct printer *printer, const char *prefix, const char *digits, int count)
+{
     int least = 1;
     if (printer->precision >= 0) {
         least = printer->precision;
         printer->flags &= ~FLAG_ZERO;
     }
-    if (printer->conversion == 'p' || (printer->flags & FLAG_ALTERNATE && radix_mark && length))
-        prefix = radix_mark;
-    if (printer->flags & FLAG_ALTERNATE && base == 8 && least <= length)
-        least = length + 1;
+    if (*prefix || least > count)
+        print_field(printer, prefix, least > count ? least - count : 0, digits, count);
+    else
+        print_text(printer, digits, count);
+}
 
-    print_field(printer, prefix, least > length ? least - length : 0, end - length, length);
+static void print_decimal(struct printer *printer, bool is_signed)
+{
+    uint64_t value = next_integer(printer, is_signed);
+    bool negative = is_signed && (int64_t)value < 0;
+    if (negative)
+        value = -value;
+
+    /* The CPU divides at most 32 bits, so a longer number is divided in pieces, as on paper. */
+    char digits[MOST_DIGITS], *end = digits + sizeof digits, *first = end;
+    uint32_t high = value >> 32, low = value;
+    while (high != 0) {
+        uint32_t upper = high % 10 << 16 | low >> 16;
+        uint32_t lower = upper % 10 << 16 | (low & 0xFFFF);
+        *--first = '0' + lower % 10;
+        high /= 10;
+        low = upper / 10 << 16 | lower / 10;
+    }
+    for (; low != 0; low /= 10)
+        *--first = '0' + low % 10;
+    print_digits(printer, is_signed ? sign_prefix(printer, negative) : "", first, end - first);
+}
+
+/* Binary, octal or hexadecimal. */
+static void print_bits(struct printer *printer, unsigned bits_a_digit, const char *radix_mark)
+{
+    char digits[MOST_DIGITS], *end = digits + sizeof digits, *first = end;
+    char ten = printer->conversion == 'X' ? 'A' : 'a';
+    for (uint64_t rest = next_integer(printer, false); rest != 0; rest >>= bits_a_digit) {
+        unsigned digit = rest & ((1 << bits_a_digit) - 1);
+        *--first = digit < 10 ? '0' + digit : ten + digit - 10;
+    }
+    bool is_alternate = printer->flags & FLAG_ALTERNATE;
+    if (is_alternate && printer->conversion == 'o')
+        *--first = '0'; /* octal's mark counts as a digit */
+    bool is_marked = printer->conversion == 'p' || (is_alternate && first != end);
+    print_digits(printer, is_marked ? radix_mark : "", first, end - first);
 }
 
 /* The precision counts bytes of UTF-8, and never cuts a character. */
@@ -154,7 +127,7 @@ static void print_string(struct printer *printer)
     }
     if (!text)
         text = "(null)";
-    print_field(printer, "", 0, text, strnlen(text, limit));
+    print_text(printer, text, printer->precision < 0 ? strlen(text) : strnlen(text, limit));
 }
 
 static void print_character(struct printer *printer)
@@ -166,27 +139,27 @@ static void print_character(struct printer *printer)
     else
         bytes[0] = va_arg(printer->arguments, int);
     printer->failed |= count == 0;
-    print_field(printer, "", 0, bytes, count);
+    print_text(printer, bytes, count);
 }
 
 void __print_directive(struct printer *printer)
 {
     switch (printer->conversion) {
     case 'd': case 'i': case 'u':
-        print_integer(printer, 10, NULL);
+        print_decimal(printer, printer->conversion != 'u');
         return;
     case 'p':
         printer->size = sizeof(void *);
         /* fall through */
-    case 'x': print_integer(printer, 16, "0x"); return;
-    case 'X': print_integer(printer, 16, "0X"); return;
-    case 'o': print_integer(printer, 8, NULL); return;
-    case 'b': print_integer(printer, 2, "0b"); return;
+    case 'x': print_bits(printer, 4, "0x"); return;
+    case 'X': print_bits(printer, 4, "0X"); return;
+    case 'o': print_bits(printer, 3, ""); return;
+    case 'b': print_bits(printer, 1, "0b"); return;
     case 'c': print_character(printer); return;
     case 's': print_string(printer); return;
     case '%': __print_bytes(printer, "%", 1); return;
     case 'n':
-        store_integer(va_arg(printer->arguments, void *), printer->size, printer->written);
+        store_integer(va_arg(printer->arguments, void *), printer->size, printed_so_far(printer));
         return;
     }
     char lower = printer->conversion | 0x20;
@@ -266,32 +239,17 @@ const char *__parse_directive(struct printer *printer, const char *format)
     return *format ? format + 1 : format;
 }
 
-int __print_result(const struct printer *printer)
+void __print_format(struct printer *printer, const char *format)
 {
-    if (printer->failed)
-        return -1;
-    if (printer->written > INT_MAX) {
-        errno = EOVERFLOW;
-        return -1;
-    }
-    return printer->written;
-}
-
-int vfprintf(FILE *stream, const char *format, va_list arguments)
-{
-    struct printer printer = {.stream = stream};
-    va_copy(printer.arguments, arguments);
-    while (*format && !printer.failed) {
+    while (*format && !printer->failed) {
         if (*format == '%') {
-            format = __parse_directive(&printer, format + 1);
-            __print_directive(&printer);
+            format = __parse_directive(printer, format + 1);
+            __print_directive(printer);
         } else {
             const char *text = format;
             while (*++format && *format != '%') {
             }
-            __print_bytes(&printer, text, format - text);
+            __print_bytes(printer, text, format - text);
         }
     }
-    va_end(printer.arguments);
-    return __print_result(&printer);
 }

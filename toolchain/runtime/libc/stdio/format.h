@@ -11,9 +11,11 @@ enum { FLAG_LEFT = 1, FLAG_PLUS = 2, FLAG_SPACE = 4, FLAG_ALTERNATE = 8, FLAG_ZE
 
 /* A call of printf in progress, with the directive that it has reached. */
 struct printer {
-    FILE *stream;
+    char *buffer, *next;
+    size_t room;   /* after `next` */
+    FILE *stream;  /* empties the buffer. Without one, what does not fit is dropped */
+    size_t passed; /* how much has gone to the stream, or been dropped */
     va_list arguments;
-    size_t written;
     bool failed;
 
     unsigned char flags;
@@ -37,11 +39,22 @@ void __end_field(struct printer *);
 const char *__parse_directive(struct printer *, const char *format);
 void __print_directive(struct printer *);
 
+/* Prints a whole format, and leaves the last of the text in the buffer. */
+void __print_format(struct printer *, const char *format);
+
+/* Empties the buffer into the stream. */
+void __print_flush(struct printer *);
+
 /* What printf returns. */
 int __print_result(const struct printer *);
 
 /* Prints the next argument, a double. */
 void __format_float(struct printer *);
+
+static inline size_t printed_so_far(const struct printer *printer)
+{
+    return printer->passed + (printer->next - printer->buffer);
+}
 
 static inline const char *sign_prefix(const struct printer *printer, bool negative)
 {

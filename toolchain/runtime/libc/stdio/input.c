@@ -47,18 +47,38 @@ int ungetc(int c, FILE *stream)
     return stream->pushback[stream->pushed++] = c;
 }
 
+/* Copies up to `most` bytes that are already fetched, and leaves a '\n' unread. */
+static unsigned take_until_line_end(FILE *stream, char *to, unsigned most)
+{
+    size_t ready = stream->pushed ? 0 : stream->end - stream->next;
+    if (most > ready)
+        most = ready;
+    const unsigned char *line_end = memchr(stream->next, '\n', most);
+    unsigned count = line_end ? line_end - stream->next : most;
+    memcpy(to, stream->next, count);
+    stream->next += count;
+    return count;
+}
+
 char *fgets(char *line, int size, FILE *stream)
 {
     if (size <= 0)
         return NULL;
     char *end = line;
-    for (int c = 0; c != '\n' && --size != 0; *end++ = c) {
-        c = fgetc(stream);
+    for (unsigned room = size - 1; room != 0;) {
+        int c = fgetc(stream);
         if (c == EOF) {
             if (end == line || !(stream->flags & STREAM_END))
                 return NULL;
             break;
         }
+        *end++ = c;
+        room--;
+        if (c == '\n')
+            break;
+        unsigned taken = take_until_line_end(stream, end, room);
+        end += taken;
+        room -= taken;
     }
     *end = '\0';
     return line;

@@ -1,36 +1,26 @@
 /* printf to streams and to strings. */
 #include <stdint.h>
-#include <string.h>
 
-#include "stream.h"
+#include "format.h"
 #include "variadic.h"
 
-struct string_sink {
-    char *next;
-    size_t room;
-};
-
-/* What does not fit is dropped, but still counted by printf. */
-static bool write_to_string(FILE *stream, const char *bytes, size_t count)
+/* Each write to a stream has a cost of its own, so the pieces of a line are gathered into one. */
+int vfprintf(FILE *stream, const char *format, va_list arguments)
 {
-    struct string_sink *sink = stream->state;
-    if (count > sink->room)
-        count = sink->room;
-    memcpy(sink->next, bytes, count);
-    sink->next += count;
-    sink->room -= count;
-    return true;
+    char buffer[128];
+    struct printer printer = {buffer, buffer, sizeof buffer, stream, .arguments = arguments};
+    __print_format(&printer, format);
+    __print_flush(&printer);
+    return __print_result(&printer);
 }
 
 int vsnprintf(char *text, size_t size, const char *format, va_list arguments)
 {
-    static const struct stream_driver driver = {.write = write_to_string};
-    struct string_sink sink = {text, size ? size - 1 : 0};
-    FILE stream = {.driver = &driver, .state = &sink};
-    int result = vfprintf(&stream, format, arguments);
+    struct printer printer = {text, text, size ? size - 1 : 0, .arguments = arguments};
+    __print_format(&printer, format);
     if (size)
-        *sink.next = '\0';
-    return result;
+        *printer.next = '\0';
+    return __print_result(&printer);
 }
 
 int vsprintf(char *text, const char *format, va_list arguments)

@@ -8,7 +8,7 @@
  * Most programs free and allocate the same few small sizes over and over. So a small block is not
  * merged at once: it stays marked as used, on a quick list for its exact size. New small blocks are
  * cut one after another from a stock, which is marked as used too. Both go back into the bins
- * before a large request takes from the top, and before any request fails. */
+ * before larger requests take much from the top, and before any request fails. */
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -36,6 +36,7 @@ static struct block *stock;
 static struct block *bins[BIN_COUNT];
 static uint32_t filled_bins;
 static char *top, *top_end;
+static char *next_merge; /* the top may grow up to here before small blocks are merged again */
 
 static size_t size_of(const struct block *block)
 {
@@ -214,7 +215,10 @@ static struct block *find_block(size_t size)
     struct block *block = take_from_bins(size, 4);
     if (block || (size <= LARGEST_QUICK && (block = take_from_top(STOCK_SIZE))))
         return block;
+    if (size < STOCK_SIZE && top < next_merge && (block = take_from_top(size)))
+        return block;
     release_small_blocks();
+    next_merge = top + 2 * STOCK_SIZE;
     if ((block = take_from_bins(size, 4)) || (block = take_from_top(size)))
         return block;
     return take_from_bins(size, SIZE_MAX);

@@ -8,23 +8,24 @@ typedef int comparison(const void *, const void *);
 
 enum { SHORT_RUN = 7 };
 
-/* No access needs alignment on this machine, so any element can move four bytes at a time. */
-typedef unsigned long __attribute__((__may_alias__)) chunk;
+/* No access needs alignment on this machine, so any element can move several bytes at a time. */
+#define SWAP_AS(type, a, b)        \
+    do {                           \
+        type held = *(type *)a;    \
+        *(type *)a = *(type *)b;   \
+        *(type *)b = held;         \
+        a += sizeof held;          \
+        b += sizeof held;          \
+    } while (0)
 
 static inline void swap(char *a, char *b, size_t size)
 {
-    for (; size >= sizeof(chunk); size -= sizeof(chunk)) {
-        chunk held = *(chunk *)a;
-        *(chunk *)a = *(chunk *)b;
-        *(chunk *)b = held;
-        a += sizeof(chunk);
-        b += sizeof(chunk);
-    }
-    for (; size != 0; size--) {
-        char held = *a;
-        *a++ = *b;
-        *b++ = held;
-    }
+    for (size_t longs = size / sizeof(long); longs != 0; longs--)
+        SWAP_AS(long, a, b);
+    if (size & sizeof(int))
+        SWAP_AS(int, a, b);
+    if (size & sizeof(char))
+        SWAP_AS(char, a, b);
 }
 
 static void order_pair(char *a, char *b, size_t size, comparison *compare)

@@ -15,5 +15,7 @@ char *strndup(const char *text, size_t limit)
 
 char *strdup(const char *text)
 {
-    return strndup(text, (size_t)-1);
+    size_t size = strlen(text) + 1;
+    char *copy = malloc(size);
+    return copy ? memcpy(copy, text, size) : NULL;
 }

@@ -11,7 +11,7 @@
 static void print_wide(struct printer *printer, wchar_t c)
 {
     printer->failed |= fputwc(c, printer->stream) == WEOF;
-    printer->written++;
+    printer->passed++;
 }
 
 /* Takes a character from a wide or a UTF-8 string. Gives WEOF where that is malformed. */
@@ -71,16 +71,14 @@ static const wchar_t *print_directive(struct printer *printer, const wchar_t *fo
 
 int vfwprintf(FILE *stream, const wchar_t *format, va_list arguments)
 {
-    struct printer printer = {.stream = stream};
+    struct printer printer = {.stream = stream, .arguments = arguments}; /* with no buffer */
     fwide(stream, 1);
-    va_copy(printer.arguments, arguments);
     for (wchar_t c; !printer.failed && (c = *format++) != 0;) {
         if (c == '%')
             format = print_directive(&printer, format);
         else
             print_wide(&printer, c);
     }
-    va_end(printer.arguments);
     return __print_result(&printer);
 }
 

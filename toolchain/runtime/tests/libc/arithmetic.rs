@@ -92,7 +92,6 @@ fn division_of_every_width() {
 fn long_long_products_shifts_and_bit_counts() {
     let inputs = integers(2000);
     assert_exact("a * b", &inputs, u64::wrapping_mul);
-    assert_exact("({ input __muldi3(input, input); __muldi3(a, b); })", &inputs, u64::wrapping_mul);
     assert_exact("a << b % 64", &inputs, |a, b| a << (b % 64));
     assert_exact("a >> b % 64", &inputs, |a, b| a >> (b % 64));
     assert_exact("(long long)a >> b % 64", &inputs, |a, b| a as i64 >> (b % 64));

@@ -70,10 +70,27 @@ static void buffering(void)
     fputs("and at exit", writer);
 }
 
+/* Lines of every length, on both sides of printf's buffer and of the file's. */
+static void lines(void)
+{
+    enum { LONGEST = 300 };
+    FILE *file = tmpfile();
+    for (int width = 1, count; width < LONGEST; width++)
+        assert(fprintf(file, "%*s%n%d\n", width, "<", &count, width % 10) == width + 2 && count == width);
+    rewind(file);
+    for (int width = 1; width < LONGEST; width++) {
+        assert(ungetc('b', file) == 'b' && ungetc('a', file) == 'a' && fgets(text, sizeof text, file));
+        assert(strlen(text) == width + 4U && text[1] == 'b' && strspn(text + 2, " ") == width - 1U);
+        assert(text[width + 1] == '<' && text[width + 2] == '0' + width % 10);
+    }
+    assert(!fgets(text, sizeof text, file) && fclose(file) == 0);
+}
+
 int main(void)
 {
     against_a_model();
     modes();
+    lines();
     buffering();
     assert(tmpfile() && ftell(stdout) == -1 && errno == ESPIPE);
     assert(freopen("log", "w", stdout) == stdout && puts("redirected") >= 0);

@@ -47,6 +47,7 @@ static void searches(void)
     assert(strstr(text, "cabd") == text + 5 && strstr(text, "") == text && strstr(text, "d") == text + 8);
     assert(!strstr(text, "abe") && !strstr("ab", "abc") && !strstr("", "a"));
     assert(strspn(text, "cba") == 8 && strcspn(text, "d") == 8 && strcspn(text, "") == 10);
+    assert(strspn(text, "\xE9" "dcba") == 10 && strcspn(text, "\xE9") == 9 && strspn(text, "") == 0);
     assert(strpbrk(text, "dc") == text + 2 && !strpbrk(text, "xy"));
 
     char list[] = ",,a,,bc;d";
