@@ -92,7 +92,7 @@ fn compile(path: &Path, flags: &[&str], runtime: Runtime) -> Result<Object> {
 /// What programs call in their inner loops is compiled for speed, and the rest for size.
 fn level_for(path: &Path) -> &'static str {
     let for_size =
-        ["system", "time", "wide", "stdio/file.c", "stdio/format_float.c", "stdio/scan.c"];
+        ["system", "time", "unix", "wide", "stdio/file.c", "stdio/format_float.c", "stdio/scan.c"];
     let for_size = for_size.map(|part| Path::new("libc").join(part));
     if for_size.iter().any(|part| path.starts_with(part)) { "-Os" } else { "-O2" }
 }
@@ -102,9 +102,10 @@ fn files_below(folder: &str) -> Result<Vec<PathBuf>> {
     println!("cargo::rerun-if-changed={folder}");
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        files.extend(
-            Some(entry?).filter(|entry| entry.file_type().is_file()).map(|file| file.into_path()),
-        );
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
     }
     Ok(files)
 }

@@ -2,6 +2,7 @@
 #ifndef _STDIO_H
 #define _STDIO_H
 
+#include <bits/features.h>
 #include <bits/size.h>
 
 typedef struct __stream FILE;
@@ -65,5 +66,13 @@ int fgetpos(FILE *, fpos_t *), fsetpos(FILE *, const fpos_t *);
 void rewind(FILE *), clearerr(FILE *);
 int feof(FILE *), ferror(FILE *);
 void perror(const char *);
+
+#ifdef __UNIX_NAMES
+typedef long ssize_t;
+ssize_t getline(char **line, size_t *size, FILE *);
+ssize_t getdelim(char **line, size_t *size, int delimiter, FILE *);
+int asprintf(char **, const char *, ...) __FORMAT(__printf__, 2, 3);
+int vasprintf(char **, const char *, __builtin_va_list) __FORMAT(__printf__, 2, 0);
+#endif
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef _STDLIB_H
 #define _STDLIB_H
 
+#include <bits/features.h>
 #include <bits/size.h>
 
 typedef __WCHAR_TYPE__ wchar_t;
@@ -48,5 +49,11 @@ lldiv_t lldiv(long long, long long);
 
 int mblen(const char *, size_t), mbtowc(wchar_t *, const char *, size_t), wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *, const char *, size_t), wcstombs(char *, const wchar_t *, size_t);
+
+#ifdef __UNIX_NAMES
+void *reallocarray(void *, size_t count, size_t size);
+long random(void); /* from 0 to 2^31 - 1 */
+void srandom(unsigned);
+#endif
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef _STRING_H
 #define _STRING_H
 
+#include <bits/features.h>
 #include <bits/size.h>
 
 void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t);
@@ -26,5 +27,11 @@ size_t strspn(const char *, const char *), strcspn(const char *, const char *);
 char *strtok(char *, const char *), *strtok_r(char *, const char *, char **);
 
 char *strerror(int);
+
+#ifdef __UNIX_NAMES
+size_t strlcpy(char *, const char *, size_t), strlcat(char *, const char *, size_t);
+char *strsep(char **, const char *), *strcasestr(const char *, const char *);
+void *memmem(const void *, size_t, const void *wanted, size_t);
+#endif
 
 #endif

@@ -12,7 +12,7 @@ macro_rules! self_checking {
         }
     )*};
 }
-self_checking!(strings, sorting, heap, formats, wide, numbers, control);
+self_checking!(strings, sorting, heap, formats, wide, numbers, control, unix);
 
 #[test]
 fn heap_on_the_stock_machine() {
@@ -76,6 +76,12 @@ fn a_failed_assertion_says_where_and_aborts() {
     );
     assert_eq!((end, &out[..]), (End::Abort, "6"));
     assert_eq!(error, "test.c:6: main: assertion failed: argc == 1\n");
+}
+
+#[test]
+fn names_beyond_the_standard_are_the_programs_own() {
+    let declarations = "static int getline(int n) { return n; } static int random = 4;";
+    assert_eq!(run_main(declarations, "return getline(random);").0, End::Exit(4));
 }
 
 #[test]

@@ -1,0 +1,2 @@
+/* Where older programs look for malloc. */
+#include <stdlib.h>

@@ -1,0 +1,2 @@
+/* Where older programs look for memcpy. */
+#include <string.h>
