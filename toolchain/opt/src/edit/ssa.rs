@@ -201,6 +201,9 @@ impl Temporaries {
             at_starts: Vec::new(),
             at_ends: Vec::new(),
         };
+        // These wait for the end: an address that is computed again must start from its own operands, and
+        // not from what stands for them in its block.
+        let mut rewrites = Vec::new();
         for block in function.blocks.ids() {
             for index in 0..function[block].insts.len() {
                 let value = function[block].insts[index];
@@ -209,8 +212,8 @@ impl Temporaries {
                     .inst(value)
                     .for_each_operand(|operand| crosses |= isolator.crosses(operand, block));
                 if crosses {
-                    function[value].inst =
-                        isolator.rewritten(function, function.inst(value).clone(), block);
+                    let inst = function.inst(value).clone();
+                    rewrites.push((value, isolator.rewritten(function, inst, block)));
                 }
             }
             if let Some(operand) = function[block].terminator.operand() {
@@ -225,6 +228,7 @@ impl Temporaries {
                 if isolator.at_starts.is_empty() { 0 } else { function.phis(block).len() };
             function[block].insts.splice(phi_count..phi_count, isolator.at_starts.drain(..));
         }
+        rewrites.into_iter().for_each(|(value, inst)| function[value].inst = inst);
         isolator.at_ends.iter().for_each(|&(block, value)| function[block].insts.push(value));
         for block in function.blocks.ids() {
             rebind_block(function, block, |source| match source {
