@@ -136,9 +136,12 @@ impl Reader<'_> {
     }
 
     /// A length and its dots, as a share of a whole note.
-    fn length(&mut self, default: f64) -> Result<f64> {
-        let mut length =
-            self.optional_number(1..=192)?.map_or(default, |divisor| 1.0 / f64::from(divisor));
+    fn length(&mut self, default: Option<f64>) -> Result<f64> {
+        let divisor = self.optional_number(1..=192)?;
+        let mut length = match divisor {
+            Some(divisor) => 1.0 / f64::from(divisor),
+            None => default.ok_or(self.offset)?,
+        };
         let mut dot = length;
         for _ in 0..4 {
             if self.eat(b'.') {
@@ -227,7 +230,8 @@ impl Performer {
                     self.note(reader, from, to)?;
                 }
                 b'T' => self.tempo = reader.number(1..=999)?,
-                b'L' => self.length = reader.length(self.length)?,
+                // With no number, its dots would lengthen the notes without limit.
+                b'L' => self.length = reader.length(None)?,
                 b'O' => self.octave = reader.number(0..=8)? as i32,
                 b'<' => self.shift_octave(-1),
                 b'>' => self.shift_octave(1),
@@ -287,10 +291,10 @@ impl Performer {
     /// In seconds. `^` adds another length.
     fn duration(&mut self, reader: &mut Reader) -> Result<f64> {
         self.opening_tempo.get_or_insert(self.tempo);
-        let mut length = reader.length(self.length)?;
+        let mut length = reader.length(Some(self.length))?;
         while reader.eat(b'^') {
             reader.spend(1)?;
-            length += reader.length(self.length)?;
+            length += reader.length(Some(self.length))?;
         }
         Ok(length * 240.0 / f64::from(self.tempo))
     }

@@ -82,6 +82,7 @@ fn a_mistake_is_located_and_plays_nothing() {
         ("CDX", 2),
         ("C0", 1),
         ("T", 1),
+        ("[L.]255 C", 2),
         ("V16", 1),
         ("C [D", 2),
         ("C]", 1),
@@ -96,6 +97,13 @@ fn a_mistake_is_located_and_plays_nothing() {
         );
     }
     assert_ne!(command(&mut Rig::new(), "[[[[C]255]255]255]255", 0, PLAY), 0);
+}
+
+#[test]
+fn the_longest_piece_is_in_range() {
+    let mut rig = playing("T1 L1.... [[[C....^....]255]12]3", LOOP);
+    assert_ne!(peak(&rig.listen(10 * MS)), 0.0);
+    assert!(rig.sound.is_possible(0..10 * MS));
 }
 
 #[test]
