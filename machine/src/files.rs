@@ -48,7 +48,11 @@ impl Files {
             contents.toggle(file.position, &covered);
             contents.toggle(file.position, bytes);
         }
-        file.position += bytes.len() as u64;
+        file.position = if file.access.append {
+            disk.seek(handle, SeekFrom::Current(0))?
+        } else {
+            file.position + bytes.len() as u64
+        };
         Ok(())
     }
 

@@ -150,7 +150,10 @@ impl Machine {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let devices = snapshot.devices.clone();
         if devices.ram != self.config.ram {
-            *self = Machine::new(&Config { ram: devices.ram, ..self.config }, &[]);
+            let refitted = Machine::new(&Config { ram: devices.ram, ..self.config }, &[]);
+            let old = std::mem::replace(self, refitted);
+            (self.engine, self.cycle_limit) = (old.engine, old.cycle_limit);
+            self.set_watchpoints(old.watchpoints);
         }
         let used = self.memory.chunks().map(|(address, _)| address);
         for address in used.filter(|&address| snapshot.chunk(address).is_none()).collect::<Vec<_>>()
