@@ -81,6 +81,28 @@ pub(super) struct Run {
     pub mirrored: bool,
 }
 
+/// The addresses of rows that are equally far apart. The step wraps, so they may go upwards.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    pub first: u32,
+    pub step: u32,
+}
+
+impl Rows {
+    /// The rows of a picture at `address`, from the one that is drawn `skipped` rows below its top.
+    #[inline(always)]
+    pub fn of_picture(address: u32, stride: u32, height: u32, skipped: u32, flipped: bool) -> Rows {
+        let (row, step) =
+            if flipped { (height - 1 - skipped, stride.wrapping_neg()) } else { (skipped, stride) };
+        Rows { first: address.wrapping_add(row * stride), step }
+    }
+
+    #[inline(always)]
+    fn nth(self, row: u32) -> u32 {
+        self.first.wrapping_add(row.wrapping_mul(self.step))
+    }
+}
+
 /// A [`Style`] for `SOURCE` bits a pixel, drawn to `TARGET` bits a pixel.
 #[derive(Clone, Copy)]
 pub(super) struct Brush<const SOURCE: u32, const TARGET: u32> {
@@ -96,11 +118,29 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
         Brush { added: u64::from(style.colour) * EACH_BYTE, opaque }
     }
 
-    /// Draws `run` from the row at `source` to the row at `target`. Bytes just beside it are rewritten unchanged.
+    /// Draws `run` in each of `height` rows. Bytes just beside it are rewritten unchanged.
     #[inline(always)]
-    pub fn draw(self, memory: &mut Space, run: Run, source: u32, target: u32) {
+    pub fn draw(self, memory: &mut Space, run: Run, source: Rows, target: Rows, height: u32) {
+        let is_one_group = SOURCE == 8 && TARGET == 8 && run.count <= WIDE as i32;
+        if is_one_group && !run.mirrored {
+            // Tiles and most sprites get a loop of a few instructions.
+            for row in 0..height {
+                self.draw_group(memory, run, 0, source.nth(row), target.nth(row));
+            }
+        } else {
+            for row in 0..height {
+                self.draw_row(memory, run, source.nth(row), target.nth(row));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_row(self, memory: &mut Space, run: Run, source: u32, target: u32) {
         if SOURCE == 8 && TARGET == 8 && (run.count <= SHORT_RUN || run.mirrored) {
-            return self.draw_bytes(memory, run, source, target);
+            for group in 0..(run.count as u32).div_ceil(WIDE as u32) {
+                self.draw_group(memory, run, group as i32 * WIDE as i32, source, target);
+            }
+            return;
         }
         // A group starts on a byte, and so perhaps a pixel early.
         let early = if TARGET == 4 { run.x & 1 } else { 0 };
@@ -133,24 +173,20 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
         }
     }
 
-    /// A byte a pixel on both sides.
+    /// Up to sixteen pixels after the first `done`, with a byte a pixel on both sides.
     #[inline(always)]
-    fn draw_bytes(self, memory: &mut Space, run: Run, source: u32, target: u32) {
-        let mut done = 0;
-        while done < run.count {
-            let first = run.skipped + done;
-            let pixels = if run.mirrored {
-                let last_group = source.wrapping_add_signed(run.width - WIDE as i32 - first);
-                u128::from_le_bytes(read(memory, last_group)).to_be_bytes()
-            } else {
-                read(memory, source.wrapping_add_signed(first))
-            };
-            let address = target.wrapping_add_signed(run.x + done);
-            let mut bytes: [u8; WIDE] = read(memory, address);
-            self.blend(pixels, FIRST_BYTES[((run.count - done) as usize).min(WIDE)], &mut bytes);
-            memory[(address & ADDRESS_MASK) as usize..][..WIDE].copy_from_slice(&bytes);
-            done += WIDE as i32;
-        }
+    fn draw_group(self, memory: &mut Space, run: Run, done: i32, source: u32, target: u32) {
+        let first = run.skipped + done;
+        let pixels = if run.mirrored {
+            let last_group = source.wrapping_add_signed(run.width - WIDE as i32 - first);
+            u128::from_le_bytes(read(memory, last_group)).to_be_bytes()
+        } else {
+            read(memory, source.wrapping_add_signed(first))
+        };
+        let address = target.wrapping_add_signed(run.x + done);
+        let mut bytes: [u8; WIDE] = read(memory, address);
+        self.blend(pixels, FIRST_BYTES[((run.count - done) as usize).min(WIDE)], &mut bytes);
+        memory[(address & ADDRESS_MASK) as usize..][..WIDE].copy_from_slice(&bytes);
     }
 
     /// Whole groups, from a source with a byte a pixel.

@@ -4,11 +4,15 @@ use std::ops::Range;
 
 use sd8516_map as map;
 
+use super::blit::Rows;
 use super::{Observer, Outcome, Paused, Space, read_u16};
 use crate::{Layout, Mode};
 
-/// A run of a row costs one cycle, and one for each so many pixels.
-const PIXELS_PER_CYCLE: u32 = 8;
+/// What a run of `count` pixels in a row costs.
+fn run_cycles(count: usize) -> u32 {
+    const PIXELS_PER_CYCLE: u32 = 8;
+    1 + (count as u32).div_ceil(PIXELS_PER_CYCLE)
+}
 
 pub(super) struct Canvas<'a> {
     pub memory: &'a mut Space,
@@ -67,6 +71,11 @@ impl<'a> Canvas<'a> {
         self.target + y as u32 * self.stride
     }
 
+    /// Row `y` and those below it.
+    pub fn rows_from(&self, y: i32) -> Rows {
+        Rows { first: self.row(y), step: self.stride }
+    }
+
     /// Pauses before `step` once the budget is spent.
     pub fn begin_step(&self, step: u16) -> Outcome {
         if self.elapsed >= self.budget { Err(Paused(step)) } else { Ok(()) }
@@ -75,27 +84,52 @@ impl<'a> Canvas<'a> {
     /// Takes a step for each of `rows` that is visible and still to be drawn.
     #[inline(always)]
     pub fn each_row(&mut self, rows: Range<i32>, mut step: impl FnMut(&mut Self, i32)) -> Outcome {
-        let rows =
-            rows.start.max(self.rows.start).max(self.progress.into())..rows.end.min(self.rows.end);
-        self.touch(&rows);
-        for y in rows {
+        for y in self.take_on(rows) {
             self.begin_step(y as u16)?;
             step(self, y);
         }
         Ok(())
     }
 
+    /// [`Canvas::each_row`], where a row is one run of `count` pixels. It pays for them, and unless
+    /// someone is watching, gives `draw` at once all the rows that the budget allows.
+    #[inline(always)]
+    pub fn each_band(
+        &mut self,
+        rows: Range<i32>,
+        count: usize,
+        mut draw: impl FnMut(&mut Self, Range<i32>),
+    ) -> Outcome {
+        let (mut rows, cycles) = (self.take_on(rows), run_cycles(count));
+        while !rows.is_empty() {
+            self.begin_step(rows.start as u16)?;
+            let (spare, all) = (self.budget - self.elapsed, rows.len() as u32);
+            let height = match self.observer {
+                Some(_) => 1,
+                None if all * cycles <= spare => all,
+                None => spare.div_ceil(cycles),
+            };
+            self.elapsed += height * cycles;
+            self.announce();
+            draw(self, rows.start..rows.start + height as i32);
+            rows.start += height as i32;
+        }
+        Ok(())
+    }
+
+    /// Those of `rows` that are visible and still to be drawn.
+    #[inline(always)]
+    fn take_on(&mut self, rows: Range<i32>) -> Range<i32> {
+        let first = rows.start.max(self.rows.start).max(self.progress.into());
+        let rows = first..rows.end.min(self.rows.end);
+        self.touch(&rows);
+        rows
+    }
+
     /// The visible part of `columns`, if any.
     pub fn clip(&self, columns: Range<i32>) -> Option<Range<i32>> {
         let visible = columns.start.max(self.columns.start)..columns.end.min(self.columns.end);
         (!visible.is_empty()).then_some(visible)
-    }
-
-    /// Pays for a run of `count` pixels, which is about to land.
-    #[inline(always)]
-    pub fn pay_for_run(&mut self, count: usize) {
-        self.elapsed += 1 + (count as u32).div_ceil(PIXELS_PER_CYCLE);
-        self.announce();
     }
 
     /// A point costs one cycle, visible or not.
@@ -112,7 +146,8 @@ impl<'a> Canvas<'a> {
     /// Pays for `columns`, which are visible, and fills them.
     #[inline(always)]
     pub fn fill(&mut self, columns: &Range<i32>, y: i32, colour: u8) {
-        self.pay_for_run(columns.len());
+        self.elapsed += run_cycles(columns.len());
+        self.announce();
         let (row, first, end) = (self.row(y), columns.start as u32, columns.end as u32);
         let (bytes, value) = if self.is_packed {
             if first % 2 == 1 {

@@ -70,6 +70,7 @@ pub fn target(memory: &Space, mode: Mode, ram: u32) -> Option<Range<u32>> {
 
 impl Job {
     /// Draws in the [`target`] at `address` until the job is done, or a step ends with `budget` cycles spent.
+    #[inline]
     pub fn work<'a>(
         &mut self,
         memory: &'a mut Space,

@@ -2,7 +2,7 @@
 
 use sd8516_map as map;
 
-use super::blit::{Brush, Run, Style, in_formats};
+use super::blit::{Brush, Rows, Run, Style, in_formats};
 use super::{Arguments, Canvas, Outcome, Space, read_u16, read_u32};
 
 /// Fetching a record: a cycle for each 16 bits.
@@ -52,12 +52,12 @@ impl Canvas<'_> {
         let (x, count, mirrored) =
             (columns.start, columns.len() as i32, style.has(map::DRAW_FLIP_X));
         let run = Run { x, count, width, skipped: x - left, mirrored };
-        let (brush, pixels) = (Brush::<SOURCE, TARGET>::new(style), sprite.ab);
-        self.each_row(top..top + height, |canvas, y| {
-            let row = if style.has(map::DRAW_FLIP_Y) { top + height - 1 - y } else { y - top };
-            let (source, target) = (pixels.wrapping_add(row as u32 * stride), canvas.row(y));
-            canvas.pay_for_run(columns.len());
-            brush.draw(canvas.memory, run, source, target);
+        let (brush, flipped) = (Brush::<SOURCE, TARGET>::new(style), style.has(map::DRAW_FLIP_Y));
+        self.each_band(top..top + height, columns.len(), |canvas, band| {
+            let skipped = (band.start - top) as u32;
+            let source = Rows::of_picture(sprite.ab, stride, height as u32, skipped, flipped);
+            let target = canvas.rows_from(band.start);
+            brush.draw(canvas.memory, run, source, target, band.len() as u32);
         })
     }
 }

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use sd8516_isa::PpuOp;
 use sd8516_map as map;
-use sd8516_video::ppu::{Arguments, Job};
+use sd8516_video::ppu::{Arguments, Job, Observer};
 use sd8516_video::{Layout, Mode};
 
 const TARGET: usize = 0x2_0000;
@@ -216,6 +216,29 @@ fn maps_scroll_wrap_and_flip_their_tiles() {
                 style,
             )
         });
+    }
+}
+
+#[test]
+fn being_watched_changes_nothing_though_the_source_is_drawn_over() {
+    let mut random = Rng::with_seed(7);
+    let mut both = [(); 2].map(|()| Memory::new(&mut Rng::with_seed(8)));
+    for op in [PpuOp::Map, PpuOp::Sprite].into_iter().cycle().take(200) {
+        let [cells, tiles] = [(); 2].map(|()| [random.i16(0..9000), random.i16(0..2) * 2]);
+        let size = random.i16(1..20) << 8 | random.i16(1..20);
+        let record = [cells, tiles, [9, 9], [random.i16(..), size]].concat();
+        let ab = if op == PpuOp::Map { RECORD as u32 } else { TARGET as u32 + random.u32(..9000) };
+        let arguments = Arguments { ab, ..random_arguments(&mut random).0 };
+        let (mode, budget) = (Mode::ALL[random.usize(2..6)], random.u32(..4000));
+        let [unwatched, watched] = [0, 1].map(|index| {
+            both[index].put_words(RECORD, &record);
+            let (mut job, mut look) = (Job { op, arguments, progress: 0 }, |_: &[u8], _| {});
+            let observer = (index == 1).then_some(&mut look as Observer);
+            let memory = both[index].0.first_chunk_mut().unwrap();
+            (job.work(memory, mode, TARGET as u32, budget, observer), job.progress)
+        });
+        assert_eq!(unwatched, watched);
+        assert!(both[0].pixels(mode) == both[1].pixels(mode), "{op:?} {arguments:?} {record:?}");
     }
 }
 
