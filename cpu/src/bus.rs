@@ -14,6 +14,7 @@ pub trait Bus {
 
     /// Does a bounded slice of a PPU operation, which starts at `cpu.cycles` and keeps its place in `cpu.progress`.
     /// The instruction repeats until the operation is done, and `progress` then returns to 0.
+    /// It may read only AB, CD, XY and IJ, and only [`PpuOp::Sprites`] may change them.
     fn draw(&mut self, op: PpuOp, cpu: &mut Cpu, memory: &mut Memory) -> Drawn;
 }
 

@@ -84,6 +84,7 @@ fn spans(address: u32, length: u32) -> impl Iterator<Item = Range<u32>> {
         .filter(|span| !span.is_empty())
 }
 
+#[inline]
 fn indexes(span: &Range<u32>) -> Range<usize> {
     span.start as usize..span.end as usize
 }
@@ -347,6 +348,12 @@ impl Memory {
     #[inline]
     pub(crate) fn scratch<const N: usize>(&mut self) -> &mut [u8; N] {
         self.block[..BYTES_OFFSET].last_chunk_mut().expect("the block is longer")
+    }
+
+    /// Whether the engine must act on a write before another instruction runs.
+    #[inline]
+    pub(crate) fn has_news(&self) -> bool {
+        !self.stale_code.is_empty() || self.trapped_write.is_some()
     }
 
     /// Whether stores to `span` can go untested until it is reported as stale code.

@@ -1,15 +1,15 @@
 //! The careful way to run one instruction: with devices, faults and the processor's modes.
 
 use sd8516_isa::{
-    ADDRESS_MASK, FIRST_LINE_VECTOR, GUARDED_BYTES, INTERRUPT_CYCLES, Op, Status, VECTOR_TABLE,
-    Width,
+    ADDRESS_MASK, FIRST_LINE_VECTOR, GUARDED_BYTES, INTERRUPT_CYCLES, Op, PpuOp, Status,
+    VECTOR_TABLE, Width,
 };
 
 use super::handlers::Outcome;
 use super::steps::{Kind, Step};
 use super::values::{SlowWay, Values};
 use crate::semantics::{Control, execute, pop, push};
-use crate::{Activity, Bus, Cpu, Fault, Memory, Stop, Watch};
+use crate::{Activity, Bus, Cpu, Drawn, Fault, Memory, Stop, Watch};
 
 struct Devices<'a> {
     bus: &'a mut dyn Bus,
@@ -69,6 +69,20 @@ pub(crate) fn land_store(
         bus.observe(memory, address, bytes, end - 1);
     }
     memory.land(address, bytes, watch);
+}
+
+#[inline]
+pub(crate) fn draw_slice(
+    op: PpuOp,
+    cpu: &mut Cpu,
+    memory: &mut Memory,
+    bus: &mut dyn Bus,
+) -> Drawn {
+    let drawn = bus.draw(op, cpu, memory);
+    if drawn.done {
+        cpu.progress = 0;
+    }
+    drawn
 }
 
 type Careful<'a> = Values<'a, Devices<'a>>;
@@ -144,14 +158,6 @@ impl<'a> Careful<'a> {
             }
             Op::Yield => self.cpu.activity = Activity::Waiting,
             Op::Halt => self.cpu.activity = Activity::Halted,
-            Op::Ppu(op) => {
-                let drawn = self.slow_way.bus.draw(op, self.cpu, self.memory);
-                self.spent = drawn.cycles;
-                if !drawn.done {
-                    return Ok(step.address());
-                }
-                self.cpu.progress = 0;
-            }
             op => unreachable!("{op} has its meaning in the semantics"),
         }
         Ok(step.operands.next)
@@ -174,7 +180,11 @@ pub(crate) fn run_carefully(
     let mut path = Careful::new(cpu, memory, bus, step.cycles.into());
     let (next, extra_cycles) =
         match execute(&mut path, step.op, step.shape, &step.operands).map_err(Stop::Fault)? {
-            Control::System => (path.system(step).map_err(Stop::Fault)?, path.spent),
+            Control::System => (path.system(step).map_err(Stop::Fault)?, 0),
+            Control::Draw(op) => {
+                let drawn = draw_slice(op, path.cpu, path.memory, path.slow_way.bus);
+                (if drawn.done { step.operands.next } else { step.address() }, drawn.cycles)
+            }
             control => {
                 let outcome = Outcome::of(control, &path, step.address(), &step.operands, step.op);
                 outcome.transfer().unwrap_or((step.operands.next, 0))

@@ -85,7 +85,7 @@ impl Outcome {
                 }
                 None => Outcome::NEXT,
             },
-            Control::System => Outcome::REFUSED,
+            Control::Draw(_) | Control::System => Outcome::REFUSED,
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use self::profile::Profile;
 pub(crate) use self::steps::{Key, Kind, Steps};
 #[cfg(feature = "translator")]
 pub(crate) use self::{
-    careful::land_store,
+    careful::{draw_slice, land_store},
     steps::Step,
     values::{Calculator, count_equal, read_burst},
 };

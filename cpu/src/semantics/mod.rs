@@ -6,7 +6,7 @@ mod blocks;
 mod flags;
 mod path;
 
-use sd8516_isa::{ADDRESS_MASK, Op, PairSet, Reg, Status, Width};
+use sd8516_isa::{ADDRESS_MASK, Op, PairSet, PpuOp, Reg, Status, Width};
 
 pub(crate) use self::flags::{Flag, FlagSource};
 use self::flags::{end_bit, holds, read_flag, sum_overflows};
@@ -31,7 +31,9 @@ pub(crate) enum Control<V> {
     Table(V),
     /// To the same instruction, if this bit is set.
     Repeat(V),
-    /// The instruction changes the processor's mode or needs the machine. The interpreter's `system` has its meaning.
+    /// To the same instruction, until [`crate::Bus::draw`] has done the operation.
+    Draw(PpuOp),
+    /// The instruction changes the processor's mode. The interpreter's `system` has its meaning.
     System,
 }
 
@@ -172,7 +174,8 @@ pub(crate) fn execute<P: DataPath>(
         Op::Setf | Op::Clrf | Op::Testf | Op::Pushf | Op::Popf | Op::Setsl => {
             return Ok(Control::System);
         }
-        Op::Int | Op::Rti | Op::Yield | Op::Halt | Op::Ppu(_) => return Ok(Control::System),
+        Op::Int | Op::Rti | Op::Yield | Op::Halt => return Ok(Control::System),
+        Op::Ppu(op) => return Ok(Control::Draw(op)),
     }
     Ok(Control::Next)
 }

@@ -4,10 +4,10 @@
 //! stopped. The budget stays in Cranelift's pinned register. All other registers cross a region's edge through the
 //! scratch space just below the *origin*, where guest address 0 lies.
 
-use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, Status, Width};
+use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, Pair, PpuOp, Reg, Status, Width};
 
 use crate::cpu::{RegisterFile, read_le, write_le};
-use crate::interpreter::{Calculator, Key, count_equal, land_store, read_burst};
+use crate::interpreter::{Calculator, Key, count_equal, draw_slice, land_store, read_burst};
 use crate::semantics::{Flag, FlagSource};
 use crate::{Bus, Cpu, Memory, Watch};
 
@@ -27,6 +27,8 @@ pub(super) mod scratch {
     pub const STACK_LIMIT: usize = 96;
     pub const FINAL_BUDGET: usize = 104;
     pub const FINAL_SP: usize = 112;
+    /// A byte for the operation, and one for its instruction's own cycles.
+    pub const PPU_OPERATION: usize = 120;
 
     pub const fn from_origin(place: usize) -> i32 {
         place as i32 - BYTES as i32
@@ -87,20 +89,27 @@ fn settle_flags(space: &mut Scratch) {
 
 /// What the helpers reach the machine through.
 pub(super) struct Caller<'a> {
+    /// Its registers and cycles are out of date.
+    cpu: &'a mut Cpu,
     memory: &'a mut Memory,
     bus: &'a mut dyn Bus,
-    guard: bool,
     /// The cycle at which the budget runs out.
     last_cycle: u64,
 }
 
 impl Caller<'_> {
+    /// The budget is negative once the PPU has passed the deadline.
+    fn cycle_at(&self, budget: i64) -> u64 {
+        self.last_cycle.wrapping_add_signed(-(budget >> BUDGET_SHIFT))
+    }
+
     /// Makes a store that cannot end the run or change code. `budget` is what is left after its instruction.
     fn store(&mut self, address: u32, bytes: &[u8], budget: i64) -> bool {
         let address = address & ADDRESS_MASK;
-        match self.memory.check_store(address, bytes.len() as u32, self.guard) {
+        let guard = self.cpu.control.contains(Status::GUARD);
+        match self.memory.check_store(address, bytes.len() as u32, guard) {
             Ok(watches) if Watch::OBSERVED.contains(watches) => {
-                let end = self.last_cycle - (budget >> BUDGET_SHIFT) as u64;
+                let end = self.cycle_at(budget);
                 land_store(self.memory, self.bus, address, bytes, watches, end);
                 true
             }
@@ -162,6 +171,36 @@ pub(super) extern "C" fn compare(
     count_equal(caller.memory, left, right as u32, length)
 }
 
+pub(super) const PPU_ARGUMENTS: [Pair; 4] = [Pair::AB, Pair::CD, Pair::XY, Pair::IJ];
+
+/// Gives one more than what to take off the budget. Gives 0 if the operation has paused: that slice is then
+/// counted here, and the region is left as if the instruction had not begun.
+pub(super) extern "C" fn draw(
+    caller: &mut Caller,
+    ab: u32,
+    xy_and_ij: u64,
+    cd: u32,
+    budget: i64,
+) -> u32 {
+    let space: &Scratch = caller.memory.scratch();
+    let op = PpuOp::ALL[usize::from(space[scratch::PPU_OPERATION])];
+    let own_cycles = u64::from(space[scratch::PPU_OPERATION + 1]);
+    let arguments = [ab.into(), cd.into(), xy_and_ij, xy_and_ij >> 32];
+    PPU_ARGUMENTS.into_iter().zip(arguments).for_each(|(pair, value)| caller.cpu.set(pair, value));
+    caller.cpu.cycles = caller.cycle_at(budget) - own_cycles;
+    let drawn = draw_slice(op, caller.cpu, caller.memory, caller.bus);
+    if !drawn.done {
+        caller.last_cycle += own_cycles + u64::from(drawn.cycles);
+        caller.cpu.instructions += 1;
+        return 0;
+    }
+    // Taking away the rest of the budget makes the region stop before its next instruction.
+    let left = (budget >> BUDGET_SHIFT) as u32;
+    let forfeit = if caller.memory.has_news() { left.saturating_sub(drawn.cycles) } else { 0 };
+    caller.last_cycle -= u64::from(forfeit);
+    1 + drawn.cycles + forfeit
+}
+
 pub(super) extern "C" fn settle(caller: &mut Caller, _: u32, _: u64, _: u32, _: i64) -> u32 {
     settle_flags(caller.memory.scratch());
     0
@@ -182,15 +221,11 @@ pub(super) unsafe fn enter(
 ) -> u32 {
     let cycles = (deadline - cpu.cycles).min(LONGEST_BUDGET);
     let window = memory.stack_window(cpu.sp());
-    let mut caller = Caller {
-        memory,
-        bus,
-        guard: cpu.control.contains(Status::GUARD),
-        last_cycle: cpu.cycles + cycles,
-    };
+    let (first_key, sp, last_cycle) = (Key::of(cpu), cpu.sp(), cpu.cycles + cycles);
+    let mut caller = Caller { cpu, memory, bus, last_cycle };
     let caller_address = (&raw mut caller).expose_provenance();
     let base = caller.memory.origin();
-    let space: &mut Scratch = caller.memory.scratch();
+    let (cpu, space): (&Cpu, &mut Scratch) = (caller.cpu, caller.memory.scratch());
     space[..scratch::REGISTERS_END].copy_from_slice(&cpu.registers.0[..scratch::REGISTERS_END]);
     for (place, value) in [
         (scratch::WINDOW_START, base + window.start.max(cpu.stack_limit) as usize),
@@ -206,17 +241,16 @@ pub(super) unsafe fn enter(
     let budget = (cycles as i64) << BUDGET_SHIFT | INSTRUCTION_FIELD;
     // SAFETY: translated code reaches only the memory's one allocation: it masks every address to the bytes and
     // their mirror, or has tested it against the stack window, which lies inside them. `caller` outlives the call.
-    let key = unsafe {
-        trampoline(Key::of(cpu).0, caller.memory.origin() + cpu.sp() as usize, budget, code)
-    };
+    let key =
+        unsafe { trampoline(first_key.0, caller.memory.origin() + sp as usize, budget, code) };
 
-    let space: &mut Scratch = caller.memory.scratch();
+    let (cpu, space): (&mut Cpu, &mut Scratch) = (caller.cpu, caller.memory.scratch());
     settle_flags(space);
     cpu.registers.0[..scratch::REGISTERS_END].copy_from_slice(&space[..scratch::REGISTERS_END]);
     let budget = read_le(Width::Quad, &space[scratch::FINAL_BUDGET..]) as i64;
-    cpu.set(sd8516_isa::Reg::Sp, read_le(Width::Quad, &space[scratch::FINAL_SP..]) - base as u64);
+    cpu.set(Reg::Sp, read_le(Width::Quad, &space[scratch::FINAL_SP..]) - base as u64);
     cpu.ip = key & ADDRESS_MASK;
-    cpu.cycles = caller.last_cycle - (budget >> BUDGET_SHIFT) as u64;
     cpu.instructions += (!budget & INSTRUCTION_FIELD) as u64;
+    caller.cpu.cycles = caller.cycle_at(budget);
     key & (REFUSED | OUTSIDE_WINDOW)
 }

@@ -2,8 +2,9 @@
 
 use std::convert::Infallible;
 
-use sd8516_isa::{BURST_BYTES, Status, Width};
+use sd8516_isa::{BURST_BYTES, PpuOp, Reg, Status, Width};
 
+use super::abi::PPU_ARGUMENTS;
 use super::view::{Units, flag_unit};
 use crate::Fault;
 use crate::cpu::RegisterFile;
@@ -31,6 +32,8 @@ pub(super) struct Effects {
     pub stack_reach: Option<(i32, i32)>,
     pub stack_change: i32,
     pub sets_stack: bool,
+    /// It can take any number of cycles beyond `most_cycles`, so the budget must be tested after it.
+    pub draws: bool,
     pub most_cycles: u32,
     too_far: bool,
 }
@@ -41,7 +44,15 @@ impl Effects {
         let mut effects = Effects { most_cycles: step.cycles.into(), ..Effects::default() };
         let Ok(control) = execute(&mut effects, step.op, step.shape, &step.operands);
         effects.most_cycles += match control {
-            Control::System => return None,
+            // A list of sprites changes registers, and is long enough to be worth leaving the region for.
+            Control::System | Control::Draw(PpuOp::Sprites) => return None,
+            Control::Draw(_) => {
+                for pair in PPU_ARGUMENTS {
+                    effects.read(Width::Long, Reg::Pair(pair).into());
+                }
+                (effects.draws, effects.may_refuse) = (true, true);
+                0
+            }
             Control::Branch(_) => TAKEN_CYCLES,
             Control::Table(_) => TABLE_CYCLES,
             Control::Next | Control::Jump(_) | Control::Repeat(_) => 0,

@@ -268,6 +268,9 @@ impl RegionEmitter<'_> {
         self.emitter.may_refuse = self.region.nodes[node].effects.may_refuse;
         self.emitter.state.spent += i64::from(step.cycles) << BUDGET_SHIFT | 1;
         let Ok(control) = execute(&mut self.emitter, step.op, step.shape, &step.operands);
+        if let Control::Draw(op) = control {
+            self.emitter.draw(op, step.cycles);
+        }
         if let Some(block) = self.emitter.refusal.take() {
             self.refusals.push((block, before, step.key));
         }
@@ -289,6 +292,7 @@ impl RegionEmitter<'_> {
                 }
                 _ => self.follow(node, 0),
             },
+            Control::Draw(_) => self.follow(node, 0),
             Control::Branch(taken) => self.branch(node, taken, TAKEN_CYCLES),
             Control::Repeat(again) => self.branch(node, again, 0),
             Control::Table(index) => self.table(node, index),

@@ -1,8 +1,8 @@
 //! Translates hot guest code to the host's own, through Cranelift.
 //!
 //! `region` chooses the code, `plan` places its tests, `emit` builds its IR through the data path in `path`, and
-//! `catalogue` keeps the results. Translated code never faults, ends a run or passes a deadline: it returns just
-//! before the instruction that might, with the whole state in place, and the interpreter takes over.
+//! `catalogue` keeps the results. Translated code never faults or ends a run, and only the PPU takes it past a
+//! deadline. It returns just before an instruction that might, with the whole state in place, for the interpreter.
 
 mod abi;
 mod allowance;
@@ -174,7 +174,7 @@ impl Translator {
         let start = cpu.cycles;
         let deadline_is_near = self.run_translated(steps, cpu, memory, bus, deadline);
         self.churn.translated_cycles += cpu.cycles - start;
-        if !memory.stale_code.is_empty() {
+        if memory.has_news() {
             return Pause::Asked;
         }
         let is_translating = self.backend().is_some_and(|backend| backend.unfinished > 0);
@@ -215,7 +215,7 @@ impl Translator {
                 self.translate(number, steps, memory, cpu.cycles);
             }
             // What was just decoded may be a place that some region stores to without a test.
-            let backend = self.backend().filter(|_| memory.stale_code.is_empty());
+            let backend = self.backend().filter(|_| !memory.has_news());
             let instructions = cpu.instructions;
             let Some(reason) =
                 backend.and_then(|backend| backend.enter(cpu, memory, bus, deadline))
@@ -226,7 +226,8 @@ impl Translator {
                 memory.centre_stack_window(cpu.sp());
             }
             if !self.eager {
-                if reason != 0 && deadline - cpu.cycles < 2 * u64::from(plan::LONGEST_UNTESTED) {
+                let left = deadline.saturating_sub(cpu.cycles);
+                if reason != 0 && left < 2 * u64::from(plan::LONGEST_UNTESTED) {
                     return true;
                 }
                 steps.all[number]

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{
     Block, BlockArg, Endianness, InstBuilder, MemFlagsData, SigRef, Type, Value,
 };
 use cranelift_frontend::FunctionBuilder;
-use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, Status, Width};
+use sd8516_isa::{ADDRESS_MASK, BURST_BYTES, PpuOp, Reg, Status, Width};
 
 use super::abi::{self, BUDGET_SHIFT, Helper, scratch};
 use super::alu::{Term, container};
@@ -265,6 +265,19 @@ impl Emitter<'_> {
         let second = self.resize(width, Width::Quad, second);
         let stored = self.call_helper(helper, target, second, length);
         self.refuse_unless(stored);
+    }
+
+    /// See [`abi::draw`].
+    pub fn draw(&mut self, op: PpuOp, cycles: u8) {
+        let operation = u16::from_le_bytes([op as u8, cycles]);
+        self.store_scratch(scratch::PPU_OPERATION, Term::Constant(Width::Word, operation.into()));
+        let [ab, cd, xy, ij] =
+            abi::PPU_ARGUMENTS.map(|pair| self.read(Width::Long, Reg::Pair(pair).into()));
+        let corners = self.join((Width::Long, xy), (Width::Long, ij), Width::Quad);
+        let answer = self.call_helper(abi::draw, ab, corners, cd);
+        self.refuse_unless(answer);
+        let cost = self.with_constant(Binary::Sub, Width::Long, Term::Computed(answer), 1);
+        self.spend(cost);
     }
 
     /// SP may change before a register that was given its value is read.

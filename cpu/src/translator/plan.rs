@@ -2,7 +2,7 @@
 //!
 //! A *gate* is a way into a node with every register in memory. It tests that the stack window holds all that the
 //! code can reach before the next gate, so that no push or spill needs a test of its own. The budget is tested at
-//! gates, on back edges and after long paths, for the most cycles that can pass before the next test.
+//! gates, on back edges, after long paths and after the PPU, for the most cycles that can pass before the next test.
 
 use sd8516_isa::{Flow, Op};
 
@@ -208,7 +208,8 @@ impl Plan {
                 let Edge::Plain(to) = self.nodes[from].edges[place] else { continue };
                 let is_rare = self.nodes[from].edges.len() > 1 && runs(to) < runs(from) / 8;
                 let longest = if is_rare { LONGEST_UNTESTED_IF_RARE } else { LONGEST_UNTESTED };
-                if position[to] <= position[from] || self.nodes[to].need > longest {
+                let is_far = self.nodes[to].need > longest || region.nodes[from].effects.draws;
+                if position[to] <= position[from] || is_far {
                     self.nodes[from].edges[place] = Edge::Tested(to);
                 } else {
                     need = need.max(self.nodes[to].need);

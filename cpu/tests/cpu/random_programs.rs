@@ -22,9 +22,13 @@ impl Bus for Witness {
         self.0.push((address, bytes.to_vec(), cycle, memory.bytes()[address as usize]));
     }
 
-    fn draw(&mut self, _: PpuOp, cpu: &mut Cpu, _: &mut Memory) -> Drawn {
+    fn draw(&mut self, op: PpuOp, cpu: &mut Cpu, memory: &mut Memory) -> Drawn {
+        let arguments = [Pair::AB, Pair::CD, Pair::XY, Pair::IJ].map(|pair| cpu.get(pair));
+        let bytes = arguments.map(u64::to_le_bytes).concat();
+        memory.write(DATA + 8 * op as u32, &bytes);
+        self.0.push((cpu.progress.into(), bytes, cpu.cycles, op as u8));
         cpu.progress = cpu.progress.wrapping_add(1);
-        Drawn { cycles: 9, done: cpu.progress.is_multiple_of(3) }
+        Drawn { cycles: arguments[2] as u32 % 300, done: !cpu.cycles.is_multiple_of(3) }
     }
 }
 

@@ -162,6 +162,35 @@ fn a_device_can_replace_translated_code_and_jump_tables() {
     });
 }
 
+/// Draws these bytes at `AB` when X is 500.
+struct Scribbler(Vec<u8>);
+
+impl Bus for Scribbler {
+    fn observe(&mut self, _: &Memory, _: u32, _: &[u8], _: u64) {}
+
+    fn draw(&mut self, _: PpuOp, cpu: &mut Cpu, memory: &mut Memory) -> Drawn {
+        if cpu.get(Word::X) == 500 {
+            memory.write(cpu.get(Pair::AB) as u32, &self.0);
+        }
+        Drawn { cycles: 5, done: true }
+    }
+}
+
+#[test]
+fn what_the_ppu_draws_is_acted_on_before_the_next_instruction() {
+    let source = "MOV AB, #next\n loop: INC X\n PPIXEL\n next: INC K\n JMP loop";
+    for stop in [Stop::Halted, Stop::Trapped] {
+        on_both_engines(source, |it| {
+            if stop == Stop::Trapped {
+                it.memory.watch(ORIGIN + 7..ORIGIN + 8, Watch::TRAPPED);
+            }
+            assert_eq!(it.run_with(&mut Scribbler(assemble("HALT")), 100_000), stop);
+            let cycles = 3 + 499 * 14 + 9 + if stop == Stop::Halted { 2 } else { 0 };
+            assert_eq!((it.cpu.get(Word::K), it.cpu.cycles), (499, cycles));
+        });
+    }
+}
+
 #[test]
 fn translations_of_changed_code_are_reclaimed() {
     let mut it = Computer::new(EngineKind::JitEager, "loop: ADD A, B\n JMP loop");
