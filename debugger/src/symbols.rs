@@ -1,12 +1,12 @@
 //! All that is known of the program before it runs: debug information, labels and source text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use sd8516_diagnostics::{SourceFile, SourceMap};
 use sd8516_inspect::{Inspector, SourceLine};
-use sd8516_object::{Place, Program, SectionKind};
+use sd8516_object::{DATA_MARK, Place, Program, SectionKind, Symbol};
 
 /// A symbol of the linker's, which is all that assembly has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,28 +147,24 @@ impl Symbols {
 }
 
 fn labels_of(program: &Program, is_kernal: bool) -> Vec<Label> {
-    let placed = program.image.symbols.iter().filter(|symbol| symbol.is_named());
-    let mut placed: Vec<_> = placed
-        .filter_map(|symbol| match symbol.place {
-            Place::Section { section, offset } => Some((section, offset, symbol)),
-            _ => None,
-        })
-        .collect();
+    let all = program.image.symbols.iter().filter_map(|symbol| match symbol.place {
+        Place::Section { section, offset } => Some((section, offset, symbol)),
+        _ => None,
+    });
+    let marks = all.clone().filter(|(.., symbol)| symbol.name == DATA_MARK);
+    let data: HashSet<_> = marks.map(|(section, offset, _)| (section, offset)).collect();
+    let mut placed: Vec<_> = all.filter(|(.., symbol)| symbol.is_named()).collect();
     placed.sort_by_key(|&(section, offset, symbol)| (section, offset, symbol.size));
-    let label = |&(index, offset, symbol): &(_, u32, &sd8516_object::Symbol)| {
+    let label = |&(index, offset, symbol): &(_, u32, &Symbol)| {
         let section = &program.image.sections[index as usize];
         let next = placed.get(placed.partition_point(|it| (it.0, it.1) <= (index, offset)));
         let end = next.filter(|next| next.0 == index).map_or(section.size, |next| next.1);
         let address = section.address.unwrap_or(0) + offset;
-        let holds_data = || {
-            let is_mark = |it: &&sd8516_object::Symbol| it.name == sd8516_object::DATA_MARK;
-            program.image.symbols.iter().filter(is_mark).any(|mark| mark.place == symbol.place)
-        };
         Label {
             name: symbol.name.clone(),
             address,
             size: if symbol.size == 0 { end.saturating_sub(offset) } else { symbol.size },
-            is_code: section.kind == SectionKind::Code && !holds_data(),
+            is_code: section.kind == SectionKind::Code && !data.contains(&(index, offset)),
             is_kernal,
         }
     };

@@ -20,8 +20,6 @@ use crate::signals;
 const QUIET: Duration = Duration::from_millis(10);
 /// A file that never stops changing does not hold a build up for longer than this.
 const MOST_DELAY: Duration = Duration::from_millis(500);
-/// The compiler recurses, and this is what a main thread has.
-const STACK_SIZE: usize = 8 << 20;
 
 /// A program that has been built.
 pub struct Edition {
@@ -49,8 +47,7 @@ impl Watcher {
         sources.follow(&options.files);
         let (sender, builds) = mpsc::channel();
         let options = options.clone();
-        let builder = std::thread::Builder::new().stack_size(STACK_SIZE);
-        builder.spawn(move || keep_building(&options, &flags, sources, &sender))?;
+        std::thread::spawn(move || keep_building(&options, &flags, sources, &sender));
         Ok(Self { builds, ready: None, failure: None })
     }
 

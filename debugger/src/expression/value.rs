@@ -60,10 +60,6 @@ impl Value {
         if self.is_in_memory() { Value { bytes: None, ..self } } else { self }
     }
 
-    pub fn is_assignable(&self) -> bool {
-        self.home != Home::Nowhere
-    }
-
     /// The bytes from `offset` on, as another type.
     pub(super) fn part(&self, ty: Ty, offset: u32, size: Option<u32>) -> Value {
         let home = self

@@ -135,13 +135,8 @@ impl Inspector {
                 is_inlined: false,
             }];
         }
-        let holds = |&child: &usize| {
-            holding(&self.info.scopes[child].ranges, address, |range| range).is_some()
-        };
-        let nest: Vec<_> = std::iter::successors(function.scope, |&scope| {
-            self.children[scope].iter().copied().find(holds)
-        })
-        .collect();
+        let inner = |&scope: &usize| Some(holding(&self.children[scope], address, |it| &it.0)?.1);
+        let nest: Vec<_> = std::iter::successors(function.scope, inner).collect();
         let (mut calls, mut block) = (Vec::new(), None);
         for &scope in nest.iter().rev() {
             block.get_or_insert(scope);

@@ -19,6 +19,8 @@ pub use sd8516_debuginfo::*;
 pub use stack::{Frame, Registers};
 pub use variables::Value;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use sd8516_object::{FrameTable, Program};
 
@@ -29,8 +31,8 @@ pub struct Inspector {
     rows: Vec<Row>,
     functions: Vec<Function>,
     info: Info,
-    /// By scope: the scopes directly inside it.
-    children: Vec<Vec<usize>>,
+    /// By scope: the ranges of the scopes directly inside it, in order, each with its scope.
+    children: Vec<Vec<(Range<u32>, usize)>>,
     /// Indexes into the variables of `info`.
     owned: FxHashMap<Owner, Vec<usize>>,
     frame_tables: Vec<FrameTable>,
@@ -58,8 +60,12 @@ impl Inspector {
         }
         inspector.children.resize(inspector.info.scopes.len(), Vec::new());
         for (index, scope) in inspector.info.scopes.iter().enumerate() {
-            scope.parent.into_iter().for_each(|parent| inspector.children[parent].push(index));
+            if let Some(parent) = scope.parent {
+                let ranges = scope.ranges.iter().filter(|range| !range.is_empty());
+                inspector.children[parent].extend(ranges.map(|range| (range.clone(), index)));
+            }
         }
+        inspector.children.iter_mut().for_each(|inside| inside.sort_by_key(|it| it.0.start));
         for (index, variable) in inspector.info.variables.iter().enumerate() {
             inspector.owned.entry(variable.owner).or_default().push(index);
         }
@@ -77,11 +83,7 @@ impl Inspector {
 }
 
 /// The item whose range holds `address`, among some that are in order.
-fn holding<T>(
-    items: &[T],
-    address: u32,
-    range: impl Fn(&T) -> &std::ops::Range<u32>,
-) -> Option<&T> {
+fn holding<T>(items: &[T], address: u32, range: impl Fn(&T) -> &Range<u32>) -> Option<&T> {
     let after = items.partition_point(|item| range(item).start <= address);
     items[..after].last().filter(|item| range(item).contains(&address))
 }

@@ -79,7 +79,7 @@ impl Inspector {
             let call = ip.checked_sub(1).filter(|&call| self.function_at(call).is_some())?;
             let registers = Registers { ip, sp: slot + 4, ..Registers::default() };
             let fits = self.frame_at(registers, call, false).base == Some(sp)
-                && self.instruction_before(ip, memory)?.op == sd8516_isa::Op::Call;
+                && self.instruction_before(ip, memory)?.op == Op::Call;
             fits.then_some(call)
         })
     }
