@@ -129,24 +129,21 @@ impl Terminal {
     fn converse(&self, console: &mut Console) -> Result<bool> {
         let mut has_succeeded = true;
         while console.quit.is_none() && !self.must_leave() {
-            let result = match self.next_command(console)? {
+            let text = match self.next_command(console)? {
                 Answer::End => break,
                 Answer::Cancelled => {
                     console.cancel();
                     continue;
                 }
-                Answer::Line(line) if self.keyboard.is_terminal => {
-                    // A paste may hold several lines.
-                    String::from_utf8_lossy(&line)
-                        .trim_end()
-                        .split('\n')
-                        .try_for_each(|line| console.type_line(line))
-                }
-                Answer::Line(line) => {
-                    console.execute(String::from_utf8_lossy(&line).trim_start_matches('\u{FEFF}'))
-                }
+                Answer::Line(line) => String::from_utf8_lossy(&line).replace("\r\n", "\n"),
             };
-            has_succeeded &= succeeded(result) || self.keyboard.is_terminal;
+            // A paste holds several lines, and so does a file whose lines end in CR.
+            let mut lines = text.trim_start_matches('\u{FEFF}').trim_end().split(['\n', '\r']);
+            if self.keyboard.is_terminal {
+                succeeded(lines.try_for_each(|line| console.type_line(line)));
+            } else {
+                lines.for_each(|line| has_succeeded &= succeeded(console.execute(line)));
+            }
         }
         Ok(has_succeeded)
     }

@@ -381,80 +381,6 @@ fn going_back_retraces_the_steps() {
     }
 }
 
-/// The compiler is the oracle for the 16-bit rules.
-#[test]
-fn expressions_agree_with_compiled_code() {
-    const TYPES: [&str; 9] = [
-        "signed char",
-        "unsigned char",
-        "int",
-        "unsigned",
-        "long",
-        "unsigned long",
-        "long long",
-        "unsigned long long",
-        "_Bool",
-    ];
-    fn expression(random: &mut fastrand::Rng, depth: u32) -> String {
-        let kind = if depth == 0 { random.u32(..2) } else { random.u32(..10) };
-        let mut operand = || expression(random, depth - 1);
-        let [left, right] = if kind < 2 { Default::default() } else { [operand(), operand()] };
-        let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
-        match kind {
-            0 => format!("v{}", random.usize(..TYPES.len())),
-            1 => pick(&[
-                "7",
-                "255",
-                "32767",
-                "32768",
-                "0x8000",
-                "40000u",
-                "65536",
-                "0xFFFFFFFF",
-                "9L",
-                "017",
-            ])
-            .into(),
-            2 => format!("{}({left})", pick(&["-", "~", "!", "sizeof +"])),
-            3 => format!("(({}){left})", pick(&TYPES)),
-            4 => format!("({left} {} ({right} & 7))", pick(&["<<", ">>"])),
-            5 => format!("({left} {} (({right} & 0x7FFF) | 1))", pick(&["/", "%"])),
-            6 => format!("(v2 < v{} ? {left} : {right})", random.usize(..TYPES.len())),
-            _ => format!(
-                "({left} {} {right})",
-                pick(&["+", "-", "*", "&", "|", "^", "<", ">=", "==", "&&", "||"])
-            ),
-        }
-    }
-    let mut random = fastrand::Rng::with_seed(8516);
-    let expressions: Vec<_> = (0..300).map(|_| expression(&mut random, 3)).collect();
-    let calls = |form: &dyn Fn(String) -> String| -> String {
-        expressions
-            .iter()
-            .map(|it| form(format!(r#""%lld %d\n", (long long){it}, (int)sizeof(+{it})"#)))
-            .collect()
-    };
-    let variables: String = TYPES
-        .iter()
-        .enumerate()
-        .map(|(index, ty)| format!("{ty} v{index} = {};\n", random.i64(..)))
-        .collect();
-    let program = format!(
-        "#include <stdio.h>\n{variables}int main(void) {{\n{}}}\n",
-        calls(&|it| format!("printf({it});\n"))
-    );
-    let folder =
-        Folder::with(&[("values.c", &program), ("script", &calls(&|it| format!("printf {it}\n")))]);
-    let compiled = folder.output("sd8516 run --headless -O0 -w -fwrapv values.c");
-    let evaluated = folder.output("sd8516 debug --headless -w values.c < script");
-    assert_eq!(evaluated.lines().count(), expressions.len());
-    for ((compiled, evaluated), expression) in
-        compiled.lines().zip(evaluated.lines()).zip(&expressions)
-    {
-        assert_eq!(compiled, evaluated, "{expression}");
-    }
-}
-
 #[test]
 fn scripts_have_blocks_and_report_their_errors() {
     let script = "\u{FEFF}# Every call.\r\ndefine show\r\n  printf \"%d:%d \", $count++, $arg0\r\nend\r\nset $count = 0\r\n\
@@ -560,7 +486,7 @@ fn finish_shows_no_result_that_was_dropped() {
 }
 
 /// What `sd8516 debug --batch a.c` and these arguments print, after `before` has run.
-fn batch(source: &str, before: &str, arguments: &str) -> String {
+pub fn batch(source: &str, before: &str, arguments: &str) -> String {
     let script = format!("{before}; sd8516 debug --headless --batch -w a.c {arguments} 2>&1");
     Folder::with(&[("a.c", source)]).shell(&script).output
 }
@@ -607,16 +533,6 @@ fn a_screenshot_needs_no_finished_frame() {
 }
 
 #[test]
-fn wide_bit_fields_wrap_as_in_the_program() {
-    let source =
-        "struct { unsigned long long w : 40; } b = {0xFEDCBA9876}; int main(void) { return b.w; }";
-    let prints =
-        "-ex 'p/x b.w << 8 >> 4' -ex 'p/x ~b.w' -ex 'p/x b.w * 16ULL' -ex 'p _Alignof(long)'";
-    let expected = "$1 = 0xdcba98760\n$2 = 0x123456789\n$3 = 0xfedcba98760\n$4 = 1\n";
-    assert_eq!(batch(source, ":", prints), expected);
-}
-
-#[test]
 fn a_failing_check_does_not_enter_its_line_again() {
     let source = "int main(int one) {\nint ten = 10 * one;\nreturn ten / (one - 1);\n}";
     let output = batch(source, ":", "--check -ex 'break 3' -ex run -ex continue");
@@ -624,4 +540,20 @@ fn a_failing_check_does_not_enter_its_line_again() {
         output.contains("fault: division by zero") && !output.contains("locations"),
         "{output}"
     );
+}
+
+#[test]
+fn piped_lines_may_end_in_any_way() {
+    for end in ["\n", "\r\n", "\r"] {
+        let script = ["# First.", "bad", "if 1", "print 2", "end", "print 3"].join(end);
+        let output = debug("count.sda", &script).output;
+        assert!(output.ends_with("\n$1 = 2\n$2 = 3\n"), "{output}");
+    }
+}
+
+#[test]
+fn only_a_bare_bracket_redirects() {
+    let source = "#include <stdio.h>\nint main(int n, char **v) { while (*++v) puts(*v); return getchar(); }";
+    let output = batch(source, "printf A > 'i n'", r#"-ex 'run "a<b" \< "c\"<"<"i n" d'"#);
+    assert_eq!(output, "a<b\n<\nc\"<\nd\n[Program exited with status 65]\n");
 }

@@ -7,6 +7,7 @@ mod c;
 mod check;
 mod dap;
 mod debug;
+mod expressions;
 mod faults;
 mod files;
 mod flags;

@@ -3,18 +3,33 @@
 use sd8516_isa::{Flow, decode};
 
 use super::Console;
-use crate::{Direction, Hit, Launch, Motion, Outcome, Result, Stop, Ty, Value, fail};
+use crate::{Direction, Error, Hit, Launch, Motion, Outcome, Result, Stop, Ty, Value, fail};
+
+/// Splits a line at its first `<` that is neither quoted nor escaped.
+fn split_redirection(text: &str) -> Option<(&str, &str)> {
+    let (mut quote, mut is_escaped) = (None, false);
+    text.split_once(|character| {
+        match (quote, character) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            (None, '<') => return true,
+            (None | Some('"'), '\\') => is_escaped = true,
+            (None, '"' | '\'') => quote = Some(character),
+            _ => _ = quote.take_if(|quote| *quote == character),
+        }
+        false
+    })
+}
 
 fn parse_launch(text: &str) -> Result<Launch> {
-    let Some(mut words) = shlex::split(&text.replace('<', " < ")) else {
-        fail!("A quotation is not closed.")
+    let words = |text| shlex::split(text).ok_or(Error("A quotation is not closed.".into()));
+    let (arguments, input) = match split_redirection(text) {
+        None => (words(text)?, None),
+        Some((before, after)) => match words(after)?.split_first() {
+            Some((file, more)) => ([&words(before)?, more].concat(), Some(file.clone())),
+            None => fail!("A file's name must follow '<'."),
+        },
     };
-    let mut input = None;
-    if let Some(at) = words.iter().position(|word| word == "<") {
-        input = Some(super::file_name(words.get(at + 1).map_or("", String::as_str))?.into());
-        words.drain(at..at + 2);
-    }
-    Ok(Launch { arguments: (!words.is_empty()).then_some(words), input })
+    Ok(Launch { arguments: (!arguments.is_empty()).then_some(arguments), input })
 }
 
 impl Console {

@@ -46,17 +46,75 @@ impl<'a> Conversion<'a> {
         ))
     }
 
-    fn pad(&self, text: String) -> String {
-        let room = self.width.saturating_sub(text.chars().count());
-        if self.flags.contains('-') {
-            text + &" ".repeat(room)
-        } else if self.flags.contains('0') {
-            let sign =
-                if text.starts_with("0x") { 2 } else { usize::from(text.starts_with(['-', '+'])) };
-            format!("{}{}{}", &text[..sign], "0".repeat(room), &text[sign..])
-        } else {
-            " ".repeat(room) + &text
+    fn has(&self, flag: char) -> bool {
+        self.flags.contains(flag)
+    }
+
+    fn sign(&self, is_negative: bool) -> &'static str {
+        match is_negative {
+            true => "-",
+            false if self.has('+') => "+",
+            false if self.has(' ') => " ",
+            false => "",
         }
+    }
+
+    /// Fills the field. Zeros, where they are allowed, go between a number's sign or base and its digits.
+    fn pad(&self, prefix: &str, text: &str, allows_zeros: bool) -> String {
+        let width = self.width.saturating_sub(prefix.len());
+        if self.has('-') {
+            format!("{prefix}{text:width$}")
+        } else if self.has('0') && allows_zeros {
+            format!("{prefix}{text:0>width$}")
+        } else {
+            format!("{:>1$}", format!("{prefix}{text}"), self.width)
+        }
+    }
+
+    /// `unsigned` is the same bits as `whole`.
+    fn integer(&self, whole: i128, unsigned: i128) -> String {
+        let base = |prefix| if self.has('#') && unsigned != 0 { prefix } else { "" };
+        let (prefix, digits) = match self.letter {
+            'd' | 'i' => (self.sign(whole < 0), whole.unsigned_abs().to_string()),
+            'u' => ("", unsigned.to_string()),
+            'x' => (base("0x"), format!("{unsigned:x}")),
+            'X' => (base("0X"), format!("{unsigned:X}")),
+            'o' => ("", format!("{}{unsigned:o}", base("0"))),
+            'b' => (base("0b"), format!("{unsigned:b}")),
+            _ => ("0x", format!("{unsigned:x}")),
+        };
+        let digits = format!("{digits:0>0$}", self.precision.unwrap_or(0));
+        self.pad(prefix, &digits, self.precision.is_none())
+    }
+
+    fn real(&self, value: f64) -> String {
+        let (size, precision) = (value.abs(), self.precision.unwrap_or(6));
+        let scientific = |decimals: usize| {
+            let text = format!("{size:.decimals$e}");
+            let (digits, power) = text.split_once('e').unwrap_or_default();
+            (digits.to_owned(), power.parse::<i32>().unwrap_or(0))
+        };
+        let (digits, power) = match self.letter.to_ascii_lowercase() {
+            _ if !size.is_finite() => (size.to_string().to_lowercase(), None),
+            'f' => (format!("{size:.precision$}"), None),
+            'e' => (scientific(precision).0, Some(scientific(precision).1)),
+            _ => {
+                let decimals = precision.saturating_sub(1);
+                let (digits, power) = match scientific(decimals) {
+                    (_, power) if (-4..=decimals as i32).contains(&power) => {
+                        (format!("{size:.0$}", (decimals as i32 - power) as usize), None)
+                    }
+                    (digits, power) => (digits, Some(power)),
+                };
+                match digits.contains('.') && !self.has('#') {
+                    true => (digits.trim_end_matches('0').trim_end_matches('.').into(), power),
+                    false => (digits, power),
+                }
+            }
+        };
+        let text = digits + &power.map_or(String::new(), |power| format!("e{power:+03}"));
+        let text = if self.letter.is_uppercase() { text.to_uppercase() } else { text };
+        self.pad(self.sign(value.is_sign_negative()), &text, size.is_finite())
     }
 }
 
@@ -103,7 +161,7 @@ impl Evaluator<'_> {
                 fail!("Too few arguments for the format string.")
             };
             let value = self.evaluate(argument)?;
-            out += &conversion.pad(self.converted(&conversion, &value)?);
+            out += &self.converted(&conversion, &value)?;
         }
         if arguments.next().is_some() {
             fail!("Too many arguments for the format string.");
@@ -126,35 +184,20 @@ impl Evaluator<'_> {
     }
 
     fn converted(&mut self, conversion: &Conversion, value: &Value) -> Result<String> {
-        let Conversion { flags, precision, letter, .. } = *conversion;
-        if letter == 'V' {
-            return Ok(self.show(value, Format::default()));
-        }
-        if letter == 's' {
-            return Ok(String::from_utf8_lossy(&self.text(value, precision)?).into());
-        }
-        let scalar = self.scalar(value)?;
-        let bits = self.size_of(&Value::from(scalar.clone()).ty)? * 8;
-        let (whole, unsigned, real) =
-            (scalar.whole(), wrap(scalar.whole(), bits, false), scalar.real());
-        let sign = if flags.contains('+') && real >= 0.0 { "+" } else { "" };
-        let prefix = if flags.contains('#') || letter == 'p' { "0x" } else { "" };
-        let (digits, decimals) = (precision.unwrap_or(1), precision.unwrap_or(6));
-        Ok(match letter {
-            'd' | 'i' => format!("{sign}{whole:0digits$}"),
-            'u' => format!("{unsigned:0digits$}"),
-            'x' | 'p' => format!("{prefix}{unsigned:0digits$x}"),
-            'X' => format!("{prefix}{unsigned:0digits$X}"),
-            'o' => format!("{unsigned:0digits$o}"),
-            'b' => format!("{unsigned:0digits$b}"),
-            'c' => char::from(whole as u8).into(),
-            'f' => format!("{sign}{real:.decimals$}"),
-            'e' => format!("{sign}{real:.decimals$e}"),
-            'g' => {
-                let rounded = format!("{real:.0$e}", decimals.saturating_sub(1));
-                format!("{sign}{}", rounded.parse().unwrap_or(real))
+        let text = match conversion.letter {
+            'V' => self.show(value, Format::default()),
+            's' => String::from_utf8_lossy(&self.text(value, conversion.precision)?).into(),
+            'c' => char::from(self.integer(value)? as u8).into(),
+            'd' | 'i' | 'u' | 'x' | 'X' | 'o' | 'b' | 'p' => {
+                let scalar = self.scalar(value)?;
+                let (whole, bits) = (scalar.whole(), self.size_of(&Value::from(scalar).ty)? * 8);
+                return Ok(conversion.integer(whole, wrap(whole, bits, false)));
             }
-            _ => fail!("Unrecognised format specifier '{letter}' in printf"),
-        })
+            'f' | 'F' | 'e' | 'E' | 'g' | 'G' => {
+                return Ok(conversion.real(self.scalar(value)?.real()));
+            }
+            letter => fail!("Unrecognised format specifier '{letter}' in printf"),
+        };
+        Ok(conversion.pad("", &text, true))
     }
 }
