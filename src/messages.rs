@@ -25,6 +25,21 @@ pub fn headline(message: impl ToString) -> anyhow::Error {
     anyhow::anyhow!("{}", text.lines().next().unwrap_or_default().trim_start_matches("error: "))
 }
 
+/// A name or a text from a program, with nothing in it that a terminal would obey or that would end the line.
+pub fn one_line(text: &str) -> String {
+    let mut shown = String::new();
+    for character in text.chars() {
+        // XML has no way to hold the last two.
+        match character.is_control() && character != '\t'
+            || matches!(character, '\u{FFFE}' | '\u{FFFF}')
+        {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
 /// Writes to stdout.
 pub fn say(text: &str) -> Result<()> {
     Ok(sd8516_driver::write_output("-".as_ref(), text.as_bytes())?)

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use sd8516_driver::Build;
 
-use crate::messages::say;
+use crate::messages::{one_line, say};
 
 /// Start a project: a small game with a picture, a tune, tests and settings for clangd
 #[derive(Parser)]
@@ -49,7 +49,7 @@ const GAME: Files = template![
 
 pub fn main(arguments: Vec<OsString>) -> Result<u8> {
     let Command { folder, editor } = Command::try_parse_from(arguments)?;
-    let shown = folder.to_string_lossy();
+    let shown = one_line(&folder.to_string_lossy());
     if editor {
         ensure!(folder.is_dir(), "{shown} is not a folder");
     } else {
@@ -59,12 +59,16 @@ pub fn main(arguments: Vec<OsString>) -> Result<u8> {
     let place = |name: &str| {
         folder.join(name.strip_prefix('_').map_or(name.into(), |rest| format!(".{rest}")))
     };
-    for path in files.iter().map(|(name, _)| place(name)) {
-        ensure!(!path.exists(), "{} is already there", path.display());
+    let files: Vec<_> = files.into_iter().map(|(name, bytes)| (place(name), bytes)).collect();
+    for (path, _) in &files {
+        ensure!(path.symlink_metadata().is_err(), "{} is already there", path.display());
     }
-    for (name, bytes) in files {
-        let path = place(name);
-        create(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    for (index, (path, bytes)) in files.iter().enumerate() {
+        // Half a project would leave the folder in use, and so block a second try.
+        let undo = |_: &_| files[..=index].iter().for_each(|(path, _)| remove(path, &folder));
+        create(path, bytes)
+            .inspect_err(undo)
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Build::new(&Default::default(), crate::RUNTIME).prepare_editor(&folder)?;
     if !editor {
@@ -94,4 +98,10 @@ fn is_free(folder: &Path) -> Result<bool> {
 fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
     fs::File::create_new(path)?.write_all(bytes)
+}
+
+/// With its folder, if that is one inside the `project` and is then empty.
+fn remove(path: &Path, project: &Path) {
+    _ = fs::remove_file(path);
+    _ = path.parent().filter(|&folder| folder != project).map(fs::remove_dir);
 }

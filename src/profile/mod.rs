@@ -14,9 +14,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use inferno::flamegraph;
-use sd8516_diagnostics::printable;
 
-use crate::messages::tell;
+use crate::messages::{one_line, tell};
 use crate::run::{self, Draft, Front, Guest, Options, Session, quantity, require_files, save};
 use crate::signals;
 use recorder::Recorder;
@@ -123,12 +122,12 @@ fn flame_graph(summary: &Summary, name: &str) -> Result<Vec<u8>> {
     let folded = summary.stacks.iter().map(|stack| {
         // Semicolons part the names in inferno's input.
         let names: Vec<_> =
-            stack.stack.iter().map(|name| printable(name).replace(';', ":")).collect();
+            stack.stack.iter().map(|name| one_line(name).replace(';', ":")).collect();
         format!("{} {}", names.join(";"), stack.cycles)
     });
     let folded: Vec<_> = folded.collect();
     let mut options = flamegraph::Options::default();
-    (options.title, options.count_name, options.hash) = (printable(name), "cycles".into(), true);
+    (options.title, options.count_name, options.hash) = (one_line(name), "cycles".into(), true);
     let mut picture = Vec::new();
     flamegraph::from_lines(&mut options, folded.iter().map(String::as_str), &mut picture)?;
     Ok(picture)

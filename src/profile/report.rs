@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 
 use indicatif::HumanCount as Count;
-use sd8516_diagnostics::printable;
 
 use super::frames::Frame;
 use super::summary::{Place, Summary};
+use crate::messages::one_line;
 use crate::quotes::Quotes;
 
 /// How many functions are named for each of the worst frames.
@@ -39,6 +39,7 @@ fn table<const N: usize>(
     heading: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> fmt::Result {
+    let rows = rows.map(|row| row.map(|cell| one_line(&cell)));
     let rows: Vec<_> = std::iter::once(heading.map(String::from)).chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
@@ -52,7 +53,7 @@ fn table<const N: usize>(
                 format!("  {cell}{padding}")
             }
         });
-        writeln!(f, "{}", printable(cells.collect::<String>().trim_end()))?;
+        writeln!(f, "{}", cells.collect::<String>().trim_end())?;
     }
     Ok(())
 }
@@ -149,7 +150,7 @@ impl Report<'_> {
         let Summary { stack, heap, .. } = self.summary;
         let room = stack.size.map(|size| format!(" of {}", Count(size.into()))).unwrap_or_default();
         let (peak, deepest) =
-            (Count(stack.peak_bytes.into()), printable(&stack.deepest.join(" > ")));
+            (Count(stack.peak_bytes.into()), one_line(&stack.deepest.join(" > ")));
         writeln!(f, "\nStack high-water mark: {peak} bytes{room}, in {deepest}")?;
         write!(f, "Heap high-water mark: {} bytes", Count(heap.peak_bytes))?;
         if heap.allocations > 0 {

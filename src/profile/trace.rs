@@ -6,9 +6,10 @@ use std::io::{self, BufWriter, Write};
 
 use rustc_hash::FxHashMap;
 use sd8516_cpu::{Act, Cpu, Memory};
-use sd8516_diagnostics::printable;
 use sd8516_inspect::Inspector;
 use sd8516_isa::{Word, decode};
+
+use crate::messages::one_line;
 
 pub struct Trace<'a> {
     inspector: &'a Inspector,
@@ -68,5 +69,5 @@ fn place(inspector: &Inspector, address: u32) -> String {
     let calls = inspector.calls_at(address);
     let Some(call) = calls.first() else { return "?".to_owned() };
     let line = call.source.map(|at| format!(", {}:{}", inspector.file_name(at.file), at.line));
-    printable(&format!("{}{}", call.name, line.unwrap_or_default()))
+    one_line(&format!("{}{}", call.name, line.unwrap_or_default()))
 }

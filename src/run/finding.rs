@@ -3,6 +3,8 @@
 use sd8516_check::{Finding, History, is_internal};
 use sd8516_inspect::{Inspector, Registers};
 
+use crate::messages::one_line;
+
 /// The registers of the innermost frame that is not the checker's own.
 pub fn outside_checker(inspector: &Inspector, registers: Registers, memory: &[u8]) -> Registers {
     let is_checker =
@@ -19,8 +21,7 @@ pub fn describe(
     memory: &[u8],
 ) -> String {
     let name_at = |address| inspector.function_at(address).map_or("", |function| &function.name);
-    // These texts come from the program, and must not steer the terminal.
-    let line = |text: &str| text.replace(char::is_control, "?") + "\n";
+    let line = |text: &str| one_line(text) + "\n";
     let mut text =
         format!("fault: {}{}", line(&finding.cause), inspector.backtrace(registers, memory));
     text.extend(finding.place.as_deref().map(line));

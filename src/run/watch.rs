@@ -13,7 +13,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::program::Built;
 use super::{Guest, Options};
-use crate::messages::{render, tell};
+use crate::messages::{one_line, render, tell};
 use crate::signals;
 
 /// An editor saves in several steps. It is taken to have finished after this long without one.
@@ -148,7 +148,8 @@ impl Sources {
         // A folder that was made anew has lost its watch, so all are asked for again.
         for folder in folders.flatten().filter(|folder| folder.exists()).collect::<BTreeSet<_>>() {
             if let Err(error) = self.watcher.watch(folder, RecursiveMode::NonRecursive) {
-                tell(&format!("warning: cannot watch {}: {error}\n", folder.display()));
+                let warning = format!("warning: cannot watch {}: {error}", folder.display());
+                tell(&(one_line(&warning) + "\n"));
             }
         }
     }

@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::messages::{say, tell};
+use crate::messages::{one_line, say, tell};
 use crate::run::{Hardware, quantity};
 use crate::signals;
 use case::Case;
@@ -126,23 +126,10 @@ fn run_all<'a>(
 
 /// `path` on one line.
 fn shown(path: &Path) -> String {
-    harmless(&path.to_string_lossy()).replace('\n', "\\n")
+    one_line(&path.to_string_lossy())
 }
 
 /// Such as "1 frame" and "2 frames".
 fn counted(count: u64, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
-
-/// `text` with nothing in it that a terminal would obey.
-fn harmless(text: &str) -> String {
-    let mut shown = String::new();
-    for character in text.chars() {
-        match character {
-            '\n' | '\t' => shown.push(character),
-            _ if character.is_control() => shown.extend(character.escape_default()),
-            _ => shown.push(character),
-        }
-    }
-    shown
 }

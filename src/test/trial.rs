@@ -11,8 +11,8 @@ use sd8516_video::Picture;
 
 use super::case::{Case, Settings};
 use super::expectation::{Expectation, Seen, is_program};
-use super::{Command, counted, harmless};
-use crate::messages::{Rendered, render};
+use super::{Command, counted};
+use crate::messages::{Rendered, one_line, render};
 use crate::run::{Feed, Guest, Hardware, Options, Script, Session, Streams};
 use crate::signals;
 
@@ -72,7 +72,7 @@ impl<'a> Runner<'a> {
         let stdin = Expectation::read(&case.file("", "stdin")?)?.unwrap_or_default();
         let streams = Streams { input: Feed::Bytes(stdin), capture: true };
         let mut session = Session::with_streams(&options, guest, streams)?;
-        let Sights { mut pictures, dropped_frames } = watch(&mut session, &settings)?;
+        let Sights { pictures, dropped_frames } = watch(&mut session, &settings)?;
         if signals::status().is_some() {
             return Ok(());
         }
@@ -91,22 +91,7 @@ impl<'a> Runner<'a> {
             return Ok(());
         }
 
-        // What does not end cannot pass by its status alone.
-        let needs_expectations = options.frames.is_some();
-        if !settings.no_picture && (needs_expectations || case.file("", "png")?.exists()) {
-            pictures.push((String::new(), session.machine.picture().clone()));
-        }
-        let printed = output.into_iter().filter(|(stream, _)| *stream == Stream::Output);
-        let printed: Vec<u8> = printed.flat_map(|(_, bytes)| bytes).collect();
-        let has_output =
-            Expectation::read(&case.file("", "out")?)?.is_some_and(|it| !is_program(&it));
-        let checks_output = needs_expectations && !printed.is_empty() || has_output;
-        let pictures =
-            pictures.into_iter().map(|(ending, picture)| (ending, Seen::Picture(picture)));
-        for (ending, seen) in
-            pictures.chain(checks_output.then(|| (String::new(), Seen::Output(printed))))
-        {
-            let expectation = Expectation::new(case, &ending, seen)?;
+        for expectation in expectations(case, &session, &settings, pictures, output)? {
             expectation.check(self.command.accept, &session.guest.sources, outcome)?;
         }
         Ok(())
@@ -185,6 +170,28 @@ fn watch(session: &mut Session, settings: &Settings) -> Result<Sights> {
     Ok(sights)
 }
 
+/// All that a finished run is held to: the `pictures` that it asked for, and perhaps its last one and its output.
+fn expectations(
+    case: &Case,
+    session: &Session,
+    settings: &Settings,
+    mut pictures: Vec<(String, Picture)>,
+    output: Vec<(Stream, Vec<u8>)>,
+) -> Result<Vec<Expectation>> {
+    // What does not end cannot pass by its status alone.
+    let needs_expectations = session.options.frames.is_some();
+    if !settings.no_picture && (needs_expectations || case.file("", "png")?.exists()) {
+        pictures.push((String::new(), session.machine.picture().clone()));
+    }
+    let printed = output.into_iter().filter(|(stream, _)| *stream == Stream::Output);
+    let printed: Vec<u8> = printed.flat_map(|(_, bytes)| bytes).collect();
+    let has_output = Expectation::read(&case.file("", "out")?)?.is_some_and(|it| !is_program(&it));
+    let checks_output = needs_expectations && !printed.is_empty() || has_output;
+    let pictures = pictures.into_iter().map(|(ending, picture)| (ending, Seen::Picture(picture)));
+    let seen = pictures.chain(checks_output.then(|| (String::new(), Seen::Output(printed))));
+    seen.map(|(ending, seen)| Expectation::new(case, &ending, seen)).collect()
+}
+
 /// What is wrong with a run, whatever it showed and printed.
 fn problems_of(session: &Session, settings: &Settings, dropped: &[u64]) -> Result<String> {
     let mut problems = String::new();
@@ -213,5 +220,5 @@ fn last_lines(output: &[(Stream, Vec<u8>)]) -> String {
     let text = String::from_utf8_lossy(&bytes);
     let mut lines: Vec<_> = text.lines().rev().take(LINES_OF_OUTPUT_SHOWN).collect();
     lines.reverse();
-    lines.into_iter().map(|line| harmless(&format!("{line:.200}\n"))).collect()
+    lines.into_iter().map(|line| one_line(&format!("{line:.200}")) + "\n").collect()
 }

@@ -1,7 +1,7 @@
 //! The game library, the disk and the bundled game, through `run`.
 
 use crate::Folder;
-use crate::run::{picture, sound, stats};
+use crate::run::{json, picture, sound};
 
 /// Starts a game and sweeps up and down, firing, until the foes have won.
 fn flight() -> String {
@@ -70,7 +70,7 @@ fn duskwing_is_played_to_its_end_and_remembers_the_score() {
         $run --dir one --frames 30 --screenshot again.png",
     );
     assert!(sound(&folder, "title.wav").iter().any(|&sample| sample > 3000));
-    assert_eq!(stats(&folder, "1.json")["state_hash"], stats(&folder, "2.json")["state_hash"]);
+    assert_eq!(json(&folder, "1.json")["state_hash"], json(&folder, "2.json")["state_hash"]);
     let best = u32::from_le_bytes(*folder.read("one/best").last_chunk().unwrap());
     assert!(best >= 500 && best.is_multiple_of(50), "{best}");
 

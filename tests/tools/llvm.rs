@@ -1,15 +1,6 @@
 //! Programs that go through LLVM's tools on their way to the machine.
 
-use crate::Folder;
-
-/// LLVM is too large to ask of everyone who runs the tests, so those that need it say so and stop.
-fn is_missing(tool: &str) -> bool {
-    let missing = std::process::Command::new(tool).arg("--version").output().is_err();
-    if missing {
-        eprintln!("not run: {tool} is not installed");
-    }
-    missing
-}
+use crate::{Folder, is_missing};
 
 #[test]
 fn dwarfdump_accepts_programs_and_objects() {

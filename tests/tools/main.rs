@@ -82,3 +82,12 @@ impl Folder {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 }
+
+/// Some tools are too large to ask of everyone who runs the tests, so a test that lacks one says so and stops.
+fn is_missing(tool: &str) -> bool {
+    let missing = !Command::new("which").arg(tool).output().unwrap().status.success();
+    if missing {
+        eprintln!("not run: {tool} is not installed");
+    }
+    missing
+}

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::Folder;
+use crate::run::json;
 
 /// Recursion of both kinds, a tail call, an inlined function, `longjmp`, interrupts, waiting and the heap.
 const BUSY: &str = r#"
@@ -58,10 +59,6 @@ again:  CALL work
 work:   ADD A, B
         RET
 ";
-
-fn json(folder: &Folder, name: &str) -> Value {
-    serde_json::from_slice(&folder.read(name)).unwrap()
-}
 
 fn sum(rows: &Value, field: &str) -> u64 {
     rows.as_array().unwrap().iter().map(|row| row[field].as_u64().unwrap()).sum()
@@ -208,4 +205,14 @@ fn an_output_that_fails_does_not_cost_the_others() {
     let outcome = folder.shell("sd8516 profile --headless a.sda --wav /dev/full --json p.json");
     assert!(outcome.status == Some(125) && outcome.output.starts_with("Total: "));
     assert_eq!(function(&json(&folder, "p.json"), "work", "calls"), 10);
+}
+
+#[test]
+fn a_files_name_stays_on_its_line_and_out_of_the_markup() {
+    let folder = Folder::with(&[("a\n\x1B\u{FFFF}.sda", COUNTED)]);
+    let shown = folder.output("sd8516 profile --headless *.sda --trace - --flame -");
+    assert!(
+        shown.contains(r"a\n\u{1b}\u{ffff}.sda:7") && !shown.contains(['\x1B', '\u{FFFF}']),
+        "{shown}"
+    );
 }

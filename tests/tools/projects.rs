@@ -1,7 +1,7 @@
 //! `new`, `test` and `bundle`.
 
-use crate::Folder;
 use crate::run::picture;
+use crate::{Folder, is_missing};
 
 const PAINTER: &str = r#"#include <sd8516.h>
     #include <stdio.h>
@@ -31,6 +31,13 @@ fn a_new_project_passes_its_tests_and_is_never_overwritten() {
 }
 
 #[test]
+fn a_project_that_did_not_fit_on_the_disk_can_be_made_again() {
+    let folder = Folder::with(&[]);
+    folder.refuses("trap '' XFSZ; ulimit -f 2; sd8516 new game", &["cannot write game/main.c"]);
+    folder.output("sd8516 new game");
+}
+
+#[test]
 fn clangd_finds_the_headers_and_knows_the_sizes() {
     let sizes = r#"#include "assets.h"
         #include <stdio.h>
@@ -38,8 +45,8 @@ fn clangd_finds_the_headers_and_knows_the_sizes() {
         _Static_assert(sizeof(int) == 2 && sizeof(long) == 4 && sizeof(void *) == 4 && sizeof(size_t) == 4, "");
         _Static_assert(sizeof(long double) == 8 && sizeof(MapObject) == 33 && sizeof late_mml[0] == 1, "");"#;
     let folder = Folder::with(&[("sizes.c", sizes)]);
-    if folder.shell("clangd-19 --version").status != Some(0) {
-        return eprintln!("skipped: clangd-19 is not installed");
+    if is_missing("clangd-19") {
+        return;
     }
     folder.output(
         "sd8516 new game; mkdir game/src; mv sizes.c game/src; echo C > game/assets/late.mml; sd8516 cc game

@@ -56,7 +56,7 @@ fn fails(script: &str, expected: i32, parts: &[&str]) {
     assert!(parts.iter().all(|part| messages.contains(part)), "{script}\n{messages}");
 }
 
-pub fn stats(folder: &Folder, name: &str) -> Value {
+pub fn json(folder: &Folder, name: &str) -> Value {
     serde_json::from_slice(&folder.read(name)).unwrap()
 }
 
@@ -119,7 +119,7 @@ fn a_closed_pipe_ends_the_run_quietly_with_its_files_finished() {
     let folder = folder();
     let script = "{ sd8516 run --headless chatter.sda --stats s.json || echo $? > status; } | head -c 3; cat status";
     assert_eq!(folder.output(script), "yyy141\n");
-    assert!(stats(&folder, "s.json")["cycles"].as_u64() > Some(0));
+    assert!(json(&folder, "s.json")["cycles"].as_u64() > Some(0));
     folder.output("sd8516 run --headless slow.sda --screenshot a.png | true");
     assert_eq!(picture(&folder, "a.png").0, 320);
 }
@@ -167,7 +167,7 @@ fn a_recording_replays_to_the_same_state_whatever_the_engine_and_outputs() {
         $run --input again.txt --stats 2.json --engine jit-eager
         $run --stats 3.json",
     );
-    let [first, second, idle] = ["1.json", "2.json", "3.json"].map(|name| stats(&folder, name));
+    let [first, second, idle] = ["1.json", "2.json", "3.json"].map(|name| json(&folder, name));
     assert_eq!(first["state_hash"], second["state_hash"]);
     assert_ne!(first["state_hash"], idle["state_hash"]);
     assert_eq!((&first["frames"], &first["registers"]["X"]), (&20.into(), &20.into()));
@@ -235,7 +235,7 @@ fn a_device_cannot_be_worked_past_the_cycle_limit() {
         let script =
             "sd8516 run --headless a.sda --dir . --max-cycles 300K --stats s.json > /dev/null";
         assert_eq!(folder.shell(script).status, Some(124));
-        let orders = stats(&folder, "s.json")["registers"]["Z"].as_u64().unwrap();
+        let orders = json(&folder, "s.json")["registers"]["Z"].as_u64().unwrap();
         assert!(orders < 400, "{order} ran {orders} times");
     }
 }

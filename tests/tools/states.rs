@@ -1,6 +1,6 @@
 //! `--save-state` and `--load-state`, and the stored files that every later version must open.
 
-use crate::run::{picture, sound, stats};
+use crate::run::{json, picture, sound};
 use crate::{Folder, Outcome};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/states");
@@ -17,7 +17,7 @@ fn two_runs_joined_by_a_state_give_what_one_does() {
         $run --dir two --load-state s --frames 1 --screenshot 4.png --wav 4.wav --stats 4.json >> parts < /dev/null
         cmp whole parts; cmp one/log two/log"
     ));
-    assert_eq!(stats(&folder, "4.json")["state_hash"], stats(&folder, "whole.json")["state_hash"]);
+    assert_eq!(json(&folder, "4.json")["state_hash"], json(&folder, "whole.json")["state_hash"]);
     assert!(picture(&folder, "4.png") == picture(&folder, "whole.png"));
     let [whole, first, second, last] =
         ["whole.wav", "1.wav", "2.wav", "4.wav"].map(|name| sound(&folder, name));
@@ -65,7 +65,7 @@ fn the_cycle_limit_counts_from_a_state_and_across_resets() {
         $run --save-state s; $run --load-state s --stats 1.json; $run --input i --stats 2.json",
     );
     let thousands =
-        |name| stats(&folder, name)["cycles"].as_u64().unwrap().saturating_add(500) / 1000;
+        |name| json(&folder, name)["cycles"].as_u64().unwrap().saturating_add(500) / 1000;
     assert_eq!(["1.json", "2.json"].map(thousands), [500, 50]);
 }
 
@@ -120,7 +120,7 @@ fn a_signal_writes_the_state_and_the_recording() {
         read line < out; kill -INT $!; wait $! || echo $?
         sd8516 run --headless a.sda --load-state s --input r --frames 1 --stats 2.json";
     assert_eq!(folder.output(script), "130\n");
-    let frames = ["1.json", "2.json"].map(|name| stats(&folder, name)["frames"].as_u64().unwrap());
+    let frames = ["1.json", "2.json"].map(|name| json(&folder, name)["frames"].as_u64().unwrap());
     assert_eq!(frames[0] + 1, frames[1]);
 }
 
@@ -130,11 +130,11 @@ fn a_program_an_input_file_and_a_state_of_version_1_still_open() {
     let run = format!("cp '{STORED}'/version-1/* .; sd8516 run --headless program --stats s.json");
     folder.output(&format!("{run} --dir 1 --input input --frames 10 > played < /dev/null"));
     assert_eq!(folder.read("played"), b"\xFF\xFF\xFFstored\r");
-    assert_eq!(stats(&folder, "s.json")["frames"], 10);
+    assert_eq!(json(&folder, "s.json")["frames"], 10);
 
     folder.output(&format!("echo hi | {{ {run} --dir 2 --load-state state --frames 10 --screenshot end.png; }} > resumed 2> notes"));
     assert_eq!(folder.read("resumed"), b"d\rhi\n\xFE\xFE\xFE\xFE");
-    let stats = stats(&folder, "s.json");
+    let stats = json(&folder, "s.json");
     assert_eq!((&stats["cycles"], &stats["registers"]["K"]), (&1_133_337.into(), &1134.into()));
     assert!(picture(&folder, "end.png") == picture(&folder, "picture.png"));
 }

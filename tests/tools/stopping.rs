@@ -1,17 +1,12 @@
 //! However a run is stopped from outside, it ends and keeps its recordings.
 
-use crate::Folder;
-use crate::run::{sound, stats};
+use crate::run::{json, sound};
+use crate::{Folder, is_missing};
 
 const IDLE: &str = "POKE BYTE [$01E840], #10\nagain: YIELD\nJMP again";
 
-fn can_drive_windows(folder: &Folder) -> bool {
-    let can =
-        cfg!(feature = "window") && folder.shell("which xvfb-run; which xdotool").status == Some(0);
-    if !can {
-        eprintln!("skipped: it needs a window, xvfb-run and xdotool");
-    }
-    can
+fn can_drive_windows() -> bool {
+    cfg!(feature = "window") && !is_missing("xvfb-run") && !is_missing("xdotool")
 }
 
 #[test]
@@ -38,7 +33,7 @@ fn a_window_that_is_destroyed_or_loses_its_display_finishes_the_outputs() {
     let script = "mkfifo out; sd8516 run a.sda --wav $1.wav --stats $1.json > out &
         read line < out; xdotool $1 $(xdotool search --sync --name SD-8516); wait $!; echo $?; rm out";
     let folder = Folder::with(&[("a.sda", IDLE), ("script", script)]);
-    if !can_drive_windows(&folder) {
+    if !can_drive_windows() {
         return;
     }
     let outcome = folder.shell(
@@ -47,7 +42,7 @@ fn a_window_that_is_destroyed_or_loses_its_display_finishes_the_outputs() {
     assert_eq!(outcome.output, "0\n0\n", "{}", outcome.messages);
     for way in ["windowclose", "windowkill"] {
         assert!(sound(&folder, &format!("{way}.wav")).len() >= 800);
-        let stats = stats(&folder, &format!("{way}.json"));
+        let stats = json(&folder, &format!("{way}.json"));
         let [longest, whole] =
             ["longest_frame_seconds", "host_seconds"].map(|name| stats[name].as_f64().unwrap());
         assert!(0.0 < longest && longest < whole);
@@ -59,7 +54,7 @@ fn the_debugger_opens_another_window_after_one_is_destroyed() {
     let script = "mkfifo out; sd8516 debug --batch -ex run -ex 'next-frame 3' a.sda > out &
         exec 3< out; read line <&3; xdotool windowclose $(xdotool search --sync --name SD-8516); cat <&3";
     let folder = Folder::with(&[("a.sda", IDLE), ("script", script)]);
-    if can_drive_windows(&folder) {
+    if can_drive_windows() {
         let output = folder.shell("timeout 60 xvfb-run -a -s -noreset sh script").output;
         let closings = output.matches("its window was closed").count();
         assert!(closings == 1 && output.contains("the beam is on"), "{output}");

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use sd8516_driver::{is_input_name, same_file, write_output_from};
 
 pub struct Draft {
@@ -15,13 +15,13 @@ pub struct Draft {
 impl Draft {
     /// Gives the draft and a handle to write it through.
     pub fn create(target: &Path) -> Result<(Self, File)> {
-        let file = tempfile::tempfile().context("cannot make a temporary file")?;
+        let file = tempfile::tempfile().with_context(|| cannot_collect(target))?;
         Ok((Self { target: target.into(), file: file.try_clone()? }, file))
     }
 
     /// Names the target in an error.
     pub fn explain<T>(&self, result: Result<T>) -> Result<T> {
-        result.with_context(|| cannot_write(&self.target))
+        result.map_err(|error| anyhow!("{}: {}", cannot_collect(&self.target), error.root_cause()))
     }
 
     pub fn commit(mut self) -> Result<()> {
@@ -70,4 +70,9 @@ fn writable_place(target: &Path) -> io::Result<PathBuf> {
 
 pub fn cannot_write(target: &Path) -> String {
     format!("cannot write {}", target.display())
+}
+
+/// The disk that is full need not be the target's.
+fn cannot_collect(target: &Path) -> String {
+    format!("{}, which is collected in {}", cannot_write(target), std::env::temp_dir().display())
 }

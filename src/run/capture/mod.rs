@@ -34,11 +34,13 @@ impl<W> Capture<W> {
     }
 }
 
+/// A file that has missed something is given up, so that it never replaces a whole one.
 fn add_to<W>(
     capture: &mut Option<Capture<W>>,
     add: impl FnOnce(&mut W) -> Result<()>,
 ) -> Result<()> {
-    capture.as_mut().map_or(Ok(()), |Capture { draft, writer }| draft.explain(add(writer)))
+    let Some(Capture { draft, writer }) = capture else { return Ok(()) };
+    draft.explain(add(writer)).inspect_err(|_| *capture = None)
 }
 
 fn complete<W>(capture: Option<Capture<W>>, finish: impl FnOnce(W) -> Result<()>) -> Result<()> {
@@ -71,9 +73,10 @@ impl Captures {
     }
 
     pub fn add_frame(&mut self, picture: &Picture, samples: &[i16]) -> Result<()> {
+        let has_room = self.wav.as_ref().is_none_or(|wav| wav.writer.len() < MOST_SAMPLES);
+        ensure!(has_room, "a WAV file holds at most 12 hours");
         add_to(&mut self.gif, |animation| animation.add(picture))?;
         add_to(&mut self.wav, |wav| {
-            ensure!(wav.len() < MOST_SAMPLES, "a WAV file holds at most 12 hours");
             let mut block = wav.get_i16_writer(samples.len() as u32);
             samples.iter().for_each(|&sample| block.write_sample(sample));
             Ok(block.flush()?)
@@ -117,4 +120,20 @@ pub fn encode_png(picture: &Picture) -> Result<Vec<u8>> {
     writer.write_image_data(&picture.to_rgb())?;
     writer.finish()?;
     Ok(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_capture_that_failed_once_leaves_the_old_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.gif");
+        std::fs::write(&path, "old").unwrap();
+        let mut capture = Capture::open(&Some(path.clone()), Ok).unwrap();
+        add_to(&mut capture, |_| anyhow::bail!("full")).unwrap_err();
+        complete(capture, |_| Ok(())).unwrap();
+        assert_eq!(std::fs::read(path).unwrap(), b"old");
+    }
 }
