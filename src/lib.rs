@@ -2,6 +2,9 @@
 //!
 //! It is a library only so that the fuzzer can reach its readers, and promises no stable interface.
 
+// Only the window rewinds, loads states in mid-run and sends a player's events.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
 mod bundle;
 mod completions;
 mod debug;
