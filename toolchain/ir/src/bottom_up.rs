@@ -4,9 +4,9 @@
 //! if need be, and of no other. So the results are those of one thread, however many there are.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Condvar, LazyLock, Mutex, OnceLock};
 use std::thread;
 
 use crate::{Id, Module, SymbolId, Table};
@@ -39,15 +39,6 @@ impl<'a, T> Earlier<'a, T> {
     }
 }
 
-/// Releases those who wait for a job, even if it panics.
-struct Release<'a, T>(&'a OnceLock<Option<T>>);
-
-impl<T> Drop for Release<'_, T> {
-    fn drop(&mut self) {
-        _ = self.0.set(None);
-    }
-}
-
 /// Gives each function's result, in the same order as `functions`. That order has callees before their callers, as
 /// far as recursion allows.
 pub fn map<'c, T: Send + Sync>(
@@ -57,7 +48,7 @@ pub fn map<'c, T: Send + Sync>(
     job: impl Fn(SymbolId, Earlier<T>) -> T + Sync,
 ) -> Vec<T> {
     let size = |id: SymbolId| module[id].function().map_or(0, |function| function.values.len());
-    // A job starts in the order of the work that hangs on it, which puts callees first and keeps all threads busy.
+    // The more work hangs on a job, the earlier it ranks. That puts callees first, and starts long chains in time.
     let mut work_above = Table::filled(module.symbols.len(), 0);
     let mut heaviest_caller = Table::filled(module.symbols.len(), 0);
     for &id in functions.iter().rev() {
@@ -72,16 +63,14 @@ pub fn map<'c, T: Send + Sync>(
     let mut ranks = Table::filled(module.symbols.len(), usize::MAX);
     ranked.iter().enumerate().for_each(|(rank, &id)| ranks[id] = rank);
 
+    let schedule =
+        Schedule::new(ranked.iter().map(|&id| callees(id).iter().map(|&callee| ranks[callee])));
     let mut results: Vec<_> = ranked.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
     let work = || {
-        loop {
-            let own_rank = next.fetch_add(1, Ordering::Relaxed);
-            let Some(&id) = ranked.get(own_rank) else { return };
-            let release = Release(&results[own_rank]);
-            _ = release
-                .0
-                .set(Some(job(id, Earlier { own_rank, ranks: &ranks, results: &results })));
+        while let Some(own_rank) = schedule.next() {
+            let turn = Turn { rank: own_rank, schedule: &schedule, result: &results[own_rank] };
+            let earlier = Earlier { own_rank, ranks: &ranks, results: &results };
+            _ = turn.result.set(Some(job(ranked[own_rank], earlier)));
         }
     };
     let worthwhile = functions.iter().map(|&id| size(id)).sum::<usize>() / VALUES_FOR_A_THREAD;
@@ -99,4 +88,81 @@ pub fn map<'c, T: Send + Sync>(
     });
     let take = |&id| results[ranks[id]].take().flatten().expect("every job has ended well");
     functions.iter().map(take).collect()
+}
+
+/// Hands out the earliest job whose callees are done, so that no thread waits on a large callee while there is other work.
+///
+/// A job may still wait for one that is not its callee. But the earliest unfinished job never waits, and it is either
+/// running or the next to be handed out.
+struct Schedule {
+    /// By rank: the later jobs that call it.
+    callers: Vec<Vec<usize>>,
+    queue: Mutex<Queue>,
+    has_news: Condvar,
+}
+
+struct Queue {
+    ready: BinaryHeap<Reverse<usize>>,
+    /// By rank: how many of its calls are of jobs that are not done.
+    awaited: Vec<usize>,
+    not_ready: usize,
+    idle_threads: usize,
+}
+
+const UNPOISONED: &str = "no job runs under the lock";
+
+impl Schedule {
+    /// Takes the ranks of each job's callees.
+    fn new(jobs: impl ExactSizeIterator<Item = impl Iterator<Item = usize>>) -> Self {
+        let (mut callers, mut awaited) = (vec![Vec::new(); jobs.len()], vec![0; jobs.len()]);
+        for (rank, callees) in jobs.enumerate() {
+            for callee in callees.filter(|&callee| callee < rank) {
+                callers[callee].push(rank);
+                awaited[rank] += 1;
+            }
+        }
+        let ready: BinaryHeap<_> =
+            (0..awaited.len()).filter(|&rank| awaited[rank] == 0).map(Reverse).collect();
+        let queue =
+            Queue { not_ready: awaited.len() - ready.len(), ready, awaited, idle_threads: 0 };
+        Schedule { callers, queue: Mutex::new(queue), has_news: Condvar::new() }
+    }
+
+    fn next(&self) -> Option<usize> {
+        let mut queue = self.queue.lock().expect(UNPOISONED);
+        queue.idle_threads += 1;
+        let must_wait = |queue: &mut Queue| queue.ready.is_empty() && queue.not_ready > 0;
+        queue = self.has_news.wait_while(queue, must_wait).expect(UNPOISONED);
+        queue.idle_threads -= 1;
+        queue.ready.pop().map(|Reverse(rank)| rank)
+    }
+
+    fn finish(&self, rank: usize) {
+        let mut queue = self.queue.lock().expect(UNPOISONED);
+        for &caller in &self.callers[rank] {
+            queue.awaited[caller] -= 1;
+            if queue.awaited[caller] == 0 {
+                queue.not_ready -= 1;
+                queue.ready.push(Reverse(caller));
+            }
+        }
+        // Each notice is a system call.
+        if queue.idle_threads > 0 {
+            self.has_news.notify_all();
+        }
+    }
+}
+
+/// Releases those who wait for a job, even if it panics.
+struct Turn<'a, T> {
+    rank: usize,
+    schedule: &'a Schedule,
+    result: &'a OnceLock<Option<T>>,
+}
+
+impl<T> Drop for Turn<'_, T> {
+    fn drop(&mut self) {
+        _ = self.result.set(None);
+        self.schedule.finish(self.rank);
+    }
 }
