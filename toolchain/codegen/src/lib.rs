@@ -75,7 +75,7 @@ const OUT_OF_REGISTERS: &str = "inline assembly needs more registers than there 
 pub fn generate(module: &Module, options: &Options) -> Result<Unit, Error> {
     let survey = Survey::new(module, options);
     let functions = survey.callees_first();
-    let callees = |id| survey.callees(id);
+    let callees = |id| survey.awaited(id);
     let results = bottom_up::map::<Result<Compiled, Error>>(
         module,
         &functions,

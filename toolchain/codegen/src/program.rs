@@ -1,9 +1,8 @@
 //! What is decided across a module's functions: the order to compile them in, their conventions, the registers that
 //! they destroy, and which variables go in bank 0.
 
-use rustc_hash::FxHashSet;
 use sd8516_ir::{
-    Attributes, Definition, Id, Inst, Linkage, Loc, Module, Passing, Signature, SymbolId, Table,
+    Attributes, Function, Id, Linkage, Loc, Module, Passing, Signature, Symbol, SymbolId, Table,
 };
 
 use crate::abi::Convention;
@@ -12,6 +11,8 @@ use crate::{Error, Goal, Options};
 
 /// How much of bank 0 variables may claim. Code, the heap and assembly at fixed addresses want it too.
 const NEAR_BYTES: u32 = 24 * 1024;
+/// A function of more values than this is taken to write every scratch register, so its callers need not wait for it.
+const MOST_VALUES_TO_SPARE_REGISTERS: usize = 400;
 
 #[derive(Clone, Default)]
 struct Facts {
@@ -20,6 +21,8 @@ struct Facts {
     references: u32,
     near: bool,
     callees: Vec<SymbolId>,
+    /// Those of them that may spare registers.
+    awaited: Vec<SymbolId>,
 }
 
 /// What is known before any function is compiled.
@@ -55,6 +58,16 @@ fn agree(call: &Signature, definition: &Signature) -> bool {
         && shape(call) == shape(definition)
 }
 
+/// Whether callers should learn which registers it really writes. Only a private function is sure not to be replaced
+/// by the linker, and a naked one's assembly does not say.
+fn may_spare_registers(symbol: &Symbol) -> bool {
+    symbol.linkage == Linkage::Private
+        && symbol.function().is_some_and(|function| {
+            !function.attributes.contains(Attributes::NAKED)
+                && function.values.len() <= MOST_VALUES_TO_SPARE_REGISTERS
+        })
+}
+
 impl<'m> Survey<'m> {
     pub fn new(module: &'m Module, options: &Options) -> Survey<'m> {
         let facts = Table::filled(module.symbols.len(), Facts::default());
@@ -71,54 +84,33 @@ impl<'m> Survey<'m> {
         Program { module, goal, facts, written, helpers: Vec::new(), asm_statements: 0 }
     }
 
-    pub fn callees(&self, function: SymbolId) -> &[SymbolId] {
-        &self.facts[function].callees
+    /// The callees that must be compiled before a function.
+    pub fn awaited(&self, function: SymbolId) -> &[SymbolId] {
+        &self.facts[function].awaited
     }
 
     fn find_references(&mut self) {
         let module = self.module;
-        let mut assembly: Vec<&str> = module.assembly.iter().map(String::as_str).collect();
         // Each direct call takes back the one reference that it makes.
         let mut other_references: Table<SymbolId, i64> = Table::filled(module.symbols.len(), 0);
         for (id, symbol) in module.symbols.entries() {
-            match &symbol.definition {
-                Definition::Alias(target) => other_references[*target] += 1,
-                Definition::Variable(variable) => {
-                    variable
-                        .data
-                        .iter()
-                        .flat_map(|data| &data.relocations)
-                        .for_each(|r| other_references[r.symbol] += 1);
-                }
-                Definition::Function(function) => {
-                    function.for_each_use(|value| {
-                        if let Inst::Symbol(target, _) = *function.inst(value) {
-                            other_references[target] += 1;
-                            self.facts[target].references += 1;
-                        }
-                    });
-                    for value in function.insts() {
-                        match function.inst(value) {
-                            Inst::Asm(asm) => assembly.push(&asm.template),
-                            Inst::Call(call) => {
-                                let Some(callee) = function.as_symbol(call.callee) else {
-                                    continue;
-                                };
-                                self.facts[id].callees.push(callee);
-                                let agrees = module[callee]
-                                    .function()
-                                    .is_some_and(|f| agree(&call.signature, &f.signature));
-                                other_references[callee] -= i64::from(agrees);
-                            }
-                            _ => {}
-                        }
-                    }
-                }
+            let is_code = symbol.function().is_some();
+            symbol.for_each_reference(|target| {
+                other_references[target] += 1;
+                self.facts[target].references += u32::from(is_code);
+            });
+            for (callee, call) in symbol.function().into_iter().flat_map(Function::direct_calls) {
+                self.facts[id].callees.push(callee);
+                self.facts[id]
+                    .awaited
+                    .extend(may_spare_registers(&module[callee]).then_some(callee));
+                let defined = module[callee].function();
+                let agrees =
+                    defined.is_some_and(|defined| agree(&call.signature, &defined.signature));
+                other_references[callee] -= i64::from(agrees);
             }
         }
-        let is_separator = |c: char| !(c.is_alphanumeric() || "_.".contains(c));
-        let in_assembly: FxHashSet<_> =
-            assembly.iter().flat_map(|text| text.split(is_separator)).collect();
+        let in_assembly = module.assembly_words();
         for (id, symbol) in module.symbols.entries() {
             let is_special = symbol.function().is_none_or(|function| {
                 function.attributes.intersects(
@@ -185,13 +177,8 @@ impl Program<'_> {
 
     /// What a call destroys. The callee is `None` if it is not known.
     pub fn clobbers(&self, callee: Option<SymbolId>) -> Units {
-        // Only a private function is sure not to be replaced by the linker, and a naked one's assembly does not say.
-        let is_known = |id: &SymbolId| {
-            self.module.symbols.get(id.index()).is_some_and(|symbol| {
-                symbol.linkage == Linkage::Private
-                    && symbol.function().is_some_and(|f| !f.attributes.contains(Attributes::NAKED))
-            })
-        };
+        let is_known =
+            |id: &SymbolId| self.module.symbols.get(id.index()).is_some_and(may_spare_registers);
         callee
             .filter(is_known)
             .and_then(self.written)

@@ -4,7 +4,7 @@
 //! A program only borrows the bodies of those functions that gain from being compiled with their caller.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sd8516_ir::{self as ir, Definition, Function, Inst, Linkage, SymbolId};
+use sd8516_ir::{self as ir, Definition, Function, Linkage, SymbolId};
 use sd8516_link::{Library, Module};
 use sd8516_object::{Archive, Binding, Object, SymbolKind};
 
@@ -86,11 +86,7 @@ fn loan(member: &Object, calls: &FxHashMap<&str, bool>, level: Level) -> Option<
 fn library_calls(program: &ir::Module) -> FxHashMap<&str, bool> {
     let mut calls = FxHashMap::default();
     for (_, function) in program.bodies() {
-        for value in function.insts() {
-            let Inst::Call(call) = function.inst(value) else { continue };
-            let Some(callee) = function.as_symbol(call.callee).map(|id| &program[id]) else {
-                continue;
-            };
+        for (callee, call) in function.direct_calls().map(|(id, call)| (&program[id], call)) {
             if callee.is_declaration()
                 && callee.linkage == Linkage::External
                 && call.signature.variadic.is_none()
@@ -135,9 +131,7 @@ fn stateless_closure(module: &ir::Module, root: SymbolId) -> Option<FxHashSet<Sy
     let (mut reached, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
     while let Some(id) = pending.pop() {
         let can_be_copied = match &module[id].definition {
-            Definition::Function(function) => {
-                function.constructor.or(function.destructor).is_none()
-            }
+            Definition::Function(function) => !function.runs_by_itself(),
             Definition::Variable(variable) => variable.constant,
             Definition::Alias(_) => false,
         };

@@ -255,10 +255,9 @@ impl Build<'_> {
         options: &link::Options,
     ) -> Result<(Vec<Module>, Option<Joined>)> {
         let Parts { mut modules, objects, .. } = parts;
-        let recorded = || {
-            carried::level(objects.iter().map(|module| &module.object))
-                .filter(|_| modules.is_empty())
-        };
+        let has_sources = !modules.is_empty();
+        let recorded =
+            || carried::level(objects.iter().map(|module| &module.object)).filter(|_| !has_sources);
         let level = self.options.level.or_else(recorded).unwrap_or(Level::O2);
         let merges = self.options.merges(level);
         let (mut native, mut unmerged) = (Vec::new(), Vec::new());
@@ -299,7 +298,8 @@ impl Build<'_> {
         if merges {
             program = self.close(program, &native, libraries, options, level)?;
         }
-        self.optimise(&mut program, level, opt::optimise)?;
+        let passes = if has_sources { opt::optimise } else { opt::optimise_again };
+        self.optimise(&mut program, level, passes)?;
         sd8516_check::finish(&mut program);
         Ok((native, Some((program, level))))
     }

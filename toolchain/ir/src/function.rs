@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::debug::FunctionDebug;
 use crate::{
-    Block, Flags, Inst, Intrinsic, Signature, SlotId, SymbolId, Table, Terminator, Type, Value,
+    Block, Call, Flags, Inst, Intrinsic, Module, Signature, SlotId, SymbolId, Table, Terminator,
+    Type, Value,
 };
 
 /// A place in the source. Line 0 means that there is none.
@@ -89,6 +90,11 @@ impl Function {
 
     pub fn is_declaration(&self) -> bool {
         self.blocks.is_empty()
+    }
+
+    /// Whether it is a constructor or a destructor.
+    pub fn runs_by_itself(&self) -> bool {
+        self.constructor.or(self.destructor).is_some()
     }
 
     pub fn add_block(&mut self) -> Block {
@@ -238,6 +244,20 @@ impl Function {
         self.blocks.iter().flat_map(|block| block.insts.iter().copied())
     }
 
+    /// Each call of a symbol.
+    pub fn direct_calls(&self) -> impl Iterator<Item = (SymbolId, &Call)> {
+        self.insts().filter_map(|value| match self.inst(value) {
+            Inst::Call(call) => Some((self.as_symbol(call.callee)?, &**call)),
+            _ => None,
+        })
+    }
+
+    /// Whether it calls something that may return twice.
+    pub fn calls_setjmp(&self, module: &Module) -> bool {
+        let mut callees = self.direct_calls().filter_map(|(id, _)| module[id].function());
+        callees.any(|callee| callee.attributes.contains(Attributes::RETURNS_TWICE))
+    }
+
     /// Visits each operand of each instruction and terminator.
     pub fn for_each_use(&self, mut visit: impl FnMut(Value)) {
         for block in self.blocks.iter() {
@@ -270,6 +290,10 @@ impl Function {
             data.insts.iter().for_each(|&value| blocks[value] = block);
         }
         blocks
+    }
+
+    pub fn may_access_memory(&self, value: Value) -> bool {
+        self.has_effect(value) || matches!(self.inst(value), Inst::Load(_))
     }
 
     /// Whether an instruction must run even if nothing uses its result.

@@ -119,6 +119,11 @@ impl Symbol {
         if let Definition::Variable(variable) = &self.definition { Some(variable) } else { None }
     }
 
+    /// Whether it is a variable that nothing may write.
+    pub fn is_constant(&self) -> bool {
+        self.variable().is_some_and(|variable| variable.constant)
+    }
+
     pub fn is_declaration(&self) -> bool {
         match &self.definition {
             Definition::Function(function) => function.is_declaration(),

@@ -140,6 +140,15 @@ impl Signature {
             .map_or(self.params.len(), |named| self.params.len().min(named as usize))]
     }
 
+    /// Whether some argument is a struct that the call copies.
+    pub fn copies_structs(&self) -> bool {
+        self.params.iter().any(|param| matches!(param.passing, Passing::ByVal { .. }))
+    }
+
+    pub fn returns_struct(&self) -> bool {
+        self.params.iter().any(|param| matches!(param.passing, Passing::StructReturn { .. }))
+    }
+
     /// Whether a call with this signature passes and receives just what `defined` expects.
     pub fn suits(&self, defined: &Signature) -> bool {
         let shape = |param: &Param| (param.ty, param.passing);

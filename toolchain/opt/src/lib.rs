@@ -16,6 +16,7 @@ mod simplify;
 
 use sd8516_ir::Module;
 
+use manager::Step;
 pub use pipeline::pass_names;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +33,6 @@ pub enum Level {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub level: Level,
-
     /// Names of passes to leave out.
     pub disabled: Vec<String>,
     /// Names of passes, or `all`, after which to print what changed.
@@ -47,20 +47,28 @@ pub fn optimise(module: &mut Module, options: &Options) -> Result<String, String
     Ok(improve(module, options)? + &finish(module, options)?)
 }
 
+/// The same, for a module that was joined from others after [`improve`].
+pub fn optimise_again(module: &mut Module, options: &Options) -> Result<String, String> {
+    Ok(improve_after(pipeline::PREPARE_AGAIN, module, options)? + &finish(module, options)?)
+}
+
 /// The passes whose result is a good start for optimising again, as part of a whole program.
 pub fn improve(module: &mut Module, options: &Options) -> Result<String, String> {
-    let steps = if options.level == Level::O0 { pipeline::UNOPTIMISED } else { pipeline::IMPROVE };
+    improve_after(pipeline::PREPARE, module, options)
+}
+
+fn improve_after(first: &[Step], module: &mut Module, options: &Options) -> Result<String, String> {
+    let steps = match options.level {
+        Level::O0 => pipeline::UNOPTIMISED,
+        _ => &[first, pipeline::IMPROVE].concat(),
+    };
     manager::run(module, options, steps, false)
 }
 
 /// The passes that shape code for the machine. They run once, just before code generation.
 pub fn finish(module: &mut Module, options: &Options) -> Result<String, String> {
-    manager::run(
-        module,
-        options,
-        if options.level == Level::O0 { &[] } else { pipeline::FINISH },
-        true,
-    )
+    let steps = if options.level == Level::O0 { &[] } else { pipeline::FINISH };
+    manager::run(module, options, steps, true)
 }
 
 /// Runs just the named passes, in the order given.

@@ -57,9 +57,11 @@ const OPTIMISE: &[Step] = &[
     Function("effects", program::effects::run),
 ];
 
+/// What comes before [`IMPROVE`], for IR from the front end and for IR that has been through it before.
+pub const PREPARE: &[Step] = &[PRUNE, EachFunction(&[PROMOTE, Tidy])];
+pub const PREPARE_AGAIN: &[Step] = &[PRUNE];
+
 pub const IMPROVE: &[Step] = &[
-    PRUNE,
-    EachFunction(&[PROMOTE, Tidy]),
     LIBRARY,
     GLOBALS,
     Module("callbacks", program::callbacks::run),
@@ -101,7 +103,7 @@ pub const FINISH: &[Step] = &[
 ];
 
 fn passes() -> impl Iterator<Item = (&'static str, Step)> {
-    let steps = [TIDY, IMPROVE, FINISH].into_iter().flatten();
+    let steps = [TIDY, PREPARE, IMPROVE, FINISH].into_iter().flatten();
     steps
         .flat_map(
             |step| if let EachFunction(inner) = step { inner } else { std::slice::from_ref(step) },

@@ -371,7 +371,12 @@ impl FunctionRecorder<'_> {
 /// Joins neighbours in the frame. A pointer to a variable is kept only in the forms that DWARF can follow.
 fn joined(mut pieces: Vec<Piece>, is_indirect: bool) -> Vec<Piece> {
     pieces.dedup_by(|next, last| {
-        let adjoins = matches!((last.place, next.place), (Place::Frame { offset: a, .. }, Place::Frame { offset: b, .. }) if b - a == last.size as i32);
+        let adjoins = match (last.place, next.place) {
+            (Place::Frame { offset: a, .. }, Place::Frame { offset: b, .. }) => {
+                b - a == last.size as i32
+            }
+            _ => false,
+        };
         last.size += if adjoins { next.size } else { 0 };
         adjoins
     });

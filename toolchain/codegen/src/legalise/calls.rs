@@ -211,32 +211,19 @@ impl Legaliser<'_, '_> {
     pub(super) fn survey_frame(&mut self) {
         use ir::Intrinsic::{Alloca, FrameAddress, StackRestore, VaStart};
         let source = self.source;
-        let by_value = source
-            .signature
-            .params
-            .iter()
-            .any(|param| matches!(param.passing, Passing::ByVal { .. }));
-        self.frame_is_private = !by_value;
-
+        self.frame_is_private = !source.signature.copies_structs();
         source.for_each_use(|value| {
             self.frame_is_private &= !matches!(source.inst(value), Inst::Slot(_))
         });
         for value in source.insts() {
-            match source.inst(value) {
-                Inst::Intrinsic(kind @ (Alloca | StackRestore | FrameAddress | VaStart), _) => {
-                    self.frame_is_private = false;
-                    self.build.function.stack.dynamic |= matches!(kind, Alloca | StackRestore);
-                }
-                Inst::Call(call) => {
-                    let callee = source
-                        .as_symbol(call.callee)
-                        .and_then(|symbol| self.program.module[symbol].function());
-                    self.build.function.returns_twice |=
-                        callee.is_some_and(|f| f.attributes.contains(Attributes::RETURNS_TWICE));
-                }
-                _ => {}
+            if let Inst::Intrinsic(kind @ (Alloca | StackRestore | FrameAddress | VaStart), _) =
+                source.inst(value)
+            {
+                self.frame_is_private = false;
+                self.build.function.stack.dynamic |= matches!(kind, Alloca | StackRestore);
             }
         }
+        self.build.function.returns_twice = source.calls_setjmp(self.program.module);
     }
 
     /// A zero byte is an illegal opcode.

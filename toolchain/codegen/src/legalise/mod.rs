@@ -42,10 +42,8 @@ struct Legaliser<'a, 'm> {
     phi_arguments: Table<ir::Block, Vec<(ir::Block, Value)>>,
     /// Where the unnamed arguments start.
     named_stack_bytes: u32,
-
     /// No callee can have the address of anything in the frame.
     frame_is_private: bool,
-
     parameters: Vec<Parts>,
     /// The outputs of the last inline assembly statement.
     asm_outputs: Vec<Option<Parts>>,
@@ -67,9 +65,7 @@ pub fn legalise<'m>(
         extensions: Table::filled(source.values.len(), None),
         phi_arguments: Table::filled(source.blocks.len(), Vec::new()),
         named_stack_bytes: 0,
-
         frame_is_private: false,
-
         parameters: Vec::new(),
         asm_outputs: Vec::new(),
     };
@@ -166,7 +162,6 @@ impl Legaliser<'_, '_> {
                 // An offset too large for one operand becomes an addition in this block, which others cannot share.
                 return [self.build.with_number(MachineOp::Add, start, offset as u32); 2];
             }
-
             Inst::Param(index) => self.parameters[index as usize],
             _ => self.numbers(ty, 0),
         };

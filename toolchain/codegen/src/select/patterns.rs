@@ -204,8 +204,12 @@ impl Selector<'_> {
         source: Option<Source>,
         demand: Width,
     ) {
-        let commutes = lir::commutes(op)
-            && matches!(source, Some(Source::Register(view, width)) if view.class == result.class && width == view.class.width());
+        let commutes = match source {
+            Some(Source::Register(view, width)) => {
+                lir::commutes(op) && view.class == result.class && width == view.class.width()
+            }
+            _ => false,
+        };
         let a = if commutes { self.in_own_register(a, demand) } else { self.anywhere(a, demand) };
         let result = self.register(result, Role::Def, Width::Long);
         self.operand(a, if commutes { Role::TiedRegister } else { Role::Tied });
@@ -222,7 +226,9 @@ impl Selector<'_> {
         let (mut a, mut b, width) = (node.args[0], node.args[1], node.class.width());
         if let Add | Shl = op {
             let sum = self.sum(id, false);
-            if if op == Add { sum.folded > 0 && !sum.is_plain_addition() } else { sum.folded > 1 } {
+            let saves_work =
+                if op == Add { sum.folded > 0 && !sum.is_plain_addition() } else { sum.folded > 1 };
+            if saves_work {
                 let result = self.define(id);
                 let memory = self.memory(sum, node.class);
                 return self.machine(Lea, &[result, Argument::Memory(None, memory)]);

@@ -261,7 +261,8 @@ impl<'a> Aliases<'a> {
 
     pub fn location(&self, function: &Function, address: Value, size: Option<u32>) -> Location {
         let (object, is_exposed) = self.object(function, address);
-        let is_constant = matches!(object, Object::Global(id) if self.context.module[id].variable().is_some_and(|variable| variable.constant));
+        let is_constant =
+            matches!(object, Object::Global(id) if self.context.module[id].is_constant());
         let mut location = Location {
             object,
             is_exposed,

@@ -1,6 +1,6 @@
 //! Who calls whom.
 
-use sd8516_ir::{Attributes, Call, Function, Inst, Linkage, Module, SymbolId, Table};
+use sd8516_ir::{Function, Linkage, Module, SymbolId, Table};
 
 pub struct CallGraph {
     /// The functions with bodies, each after those that it calls, as far as recursion allows.
@@ -28,7 +28,7 @@ impl CallGraph {
         let mut callees: Table<SymbolId, Vec<SymbolId>> = Table::filled(count, Vec::new());
         for (id, symbol) in module.symbols.entries() {
             symbol.for_each_reference(|referred| references[referred] += 1);
-            for (callee, _) in symbol.function().into_iter().flat_map(direct_calls) {
+            for (callee, _) in symbol.function().into_iter().flat_map(Function::direct_calls) {
                 graph.call_sites[callee] += 1;
                 callees[id].push(callee);
             }
@@ -85,23 +85,10 @@ impl CallGraph {
 /// The symbols that matter whatever the IR does with them.
 pub fn roots(module: &Module) -> Table<SymbolId, bool> {
     let words = module.assembly_words();
-    let runs_itself = |function: &Function| function.constructor.or(function.destructor).is_some();
     let is_root = |symbol: &sd8516_ir::Symbol| {
         symbol.used
             || (!words.is_empty() && words.contains(symbol.name.as_str()))
-            || symbol.function().is_some_and(runs_itself)
+            || symbol.function().is_some_and(Function::runs_by_itself)
     };
     module.symbols.iter().map(is_root).collect()
-}
-
-pub fn direct_calls(function: &Function) -> impl Iterator<Item = (SymbolId, &Call)> {
-    function.insts().filter_map(|value| match function.inst(value) {
-        Inst::Call(call) => Some((function.as_symbol(call.callee)?, &**call)),
-        _ => None,
-    })
-}
-
-pub fn calls_setjmp(module: &Module, function: &Function) -> bool {
-    let mut callees = direct_calls(function).filter_map(|(id, _)| module[id].function());
-    callees.any(|callee| callee.attributes.contains(Attributes::RETURNS_TWICE))
 }

@@ -66,11 +66,10 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
                 is_level
                     && matches!(*cfg.predecessors(arm), [source] if source == block || !is_load)
             };
-            // A step of the pointer just used is free where it is, as a post-increment.
-let is_step = matches!(*inst, Inst::PtrAdd(base, offset) if accessed.contains(&base) && matches!(function.as_const(offset), Some(1 | 2 | 4)) && function.inst(base).is_phi());
-let above = std::iter::successors(needed[value].filter(|_| is_load || (cost::can_speculate(function, value) && !is_step)),
-                |&lower| Some(dominators.parent(lower)),
-            );
+            let can_move = is_load
+                || (cost::can_speculate(function, value) && !is_step(function, value, &accessed));
+            let lowest = needed[value].filter(|_| can_move);
+            let above = std::iter::successors(lowest, |&lower| Some(dominators.parent(lower)));
             let target = above.take(MAX_DISTANCE).take_while(|&lower| lower != block).find(is_arm);
             writes_follow |= function.has_effect(value);
             if !inst.is_phi() {
@@ -89,6 +88,14 @@ let above = std::iter::successors(needed[value].filter(|_| is_load || (cost::can
         function[block].insts.splice(phi_count..phi_count, values.iter().rev().copied());
     }
     reordered || arrivals.iter().any(|values| !values.is_empty())
+}
+
+/// A step of a pointer that was just `accessed` is free where it is, as a post-increment.
+fn is_step(function: &Function, value: Value, accessed: &[Value]) -> bool {
+    let Inst::PtrAdd(base, offset) = *function.inst(value) else { return false };
+    accessed.contains(&base)
+        && matches!(function.as_const(offset), Some(1 | 2 | 4))
+        && function.inst(base).is_phi()
 }
 
 /// Gives a block to each edge that alone needs some instruction. And puts what a branch compares with

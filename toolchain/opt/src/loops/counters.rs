@@ -111,9 +111,8 @@ pub fn count_down(function: &mut Function, context: &Context) -> bool {
         let trips = exit.trips(function).map(|trips| trips.count);
         let is_private =
             uses[exit.counter.phi] + uses[exit.counter.next] == 3 && uses[exit.condition] == 1;
-        let is_direct = matches!(*function.inst(exit.condition), Inst::Compare(_, a, b) if [a, b].iter().any(|side| [exit.counter.phi, exit.counter.next].contains(side)));
         (is_private
-            && is_direct
+            && !exit.extends_counter()
             && !exit.counts_down(function)
             && (trips.is_some() || context.level != Level::Os))
             .then_some((shape, exit, trips))

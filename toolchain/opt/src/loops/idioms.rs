@@ -146,9 +146,7 @@ fn find(
     aliases: &Aliases,
     uses: &Table<Value, u32>,
 ) -> Vec<Idiom> {
-    let touches_memory = |&value: &Value| {
-        function.has_effect(value) || matches!(function.inst(value), Inst::Load(_))
-    };
+    let touches_memory = |&value: &Value| function.may_access_memory(value);
     let location = |value: Value| match (
         function.inst(value),
         aliases.reads(function, value),

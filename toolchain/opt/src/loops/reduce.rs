@@ -20,11 +20,10 @@ const INDEX: i32 = 1;
 const COMPARE: i32 = 2;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
-    let Some(nest) =
-        Some(()).filter(|()| context.level != Level::Os).and_then(|()| Nest::prepare(function))
-    else {
+    if context.level == Level::Os {
         return false;
-    };
+    }
+    let Some(nest) = Nest::prepare(function) else { return false };
     let outside = nest.used_outside(function);
     let chosen: Vec<_> = nest
         .innermost()

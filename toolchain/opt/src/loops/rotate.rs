@@ -13,7 +13,12 @@ use crate::manager::Context;
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let Some(nest) = Nest::prepare(function) else { return false };
     let is_worthwhile = |shape: &Shape| {
-        let leaves = |block: Block| matches!(function[block].terminator, Terminator::Branch(_, a, b) if nest.loops.contains(shape.id, a) != nest.loops.contains(shape.id, b));
+        let leaves = |block: Block| match function[block].terminator {
+            Terminator::Branch(_, a, b) => {
+                nest.loops.contains(shape.id, a) != nest.loops.contains(shape.id, b)
+            }
+            _ => false,
+        };
         let limit = match context.level {
             // The copy of a test of constants folds away.
             Level::Os

@@ -21,11 +21,10 @@ struct Access {
 }
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
-    let Some(nest) =
-        Some(()).filter(|()| context.level != Level::Os).and_then(|()| Nest::prepare(function))
-    else {
+    if context.level == Level::Os {
         return false;
-    };
+    }
+    let Some(nest) = Nest::prepare(function) else { return false };
     let aliases = Aliases::new(function, context);
     let (mut temporaries, mut changed) = (Temporaries::default(), false);
     // Outer loops go first: what is added for an inner one is in blocks that the analysis has not seen.
@@ -92,7 +91,7 @@ fn choose(
             if cost::is_call(function, value) || accesses.len() > MAX_ACCESSES {
                 return Vec::new();
             }
-            if function.has_effect(value) || matches!(function.inst(value), Inst::Load(_)) {
+            if function.may_access_memory(value) {
                 accesses.push(Access {
                     value,
                     block,
@@ -110,8 +109,10 @@ fn choose(
         else {
             continue;
         };
-        let is_fixed = is_invariant(address)
-            || matches!(*function.inst(address), Inst::PtrAdd(base, offset) if is_invariant(base) && is_invariant(offset));
+        let is_fixed = match *function.inst(address) {
+            Inst::PtrAdd(base, offset) => is_invariant(base) && is_invariant(offset),
+            _ => is_invariant(address),
+        };
         if !is_fixed
             || chosen.len() == MAX_PER_LOOP
             || chosen.iter().any(|variable| variable.2.contains(&store.value))

@@ -115,6 +115,10 @@ impl Exit {
         }
     }
 
+    pub fn extends_counter(&self) -> bool {
+        self.extension.is_some()
+    }
+
     pub fn counts_down(&self, function: &Function) -> bool {
         self.step == -1
             && self.tests_next

@@ -112,15 +112,14 @@ fn points_to_constant(function: &Function, context: &Context, address: Value) ->
         if let Inst::PtrAdd(base, _) = *function.inst(pointer) { Some(base) } else { None }
     };
     let origin = std::iter::successors(Some(address), base).take(4).last().unwrap_or(address);
-    matches!(*function.inst(origin), Inst::Symbol(id, _) if context.module[id].variable().is_some_and(|variable| variable.constant))
+    matches!(*function.inst(origin), Inst::Symbol(id, _) if context.module[id].is_constant())
 }
 
 pub fn partly(function: &mut Function, context: &Context) -> bool {
-    let Some(nest) =
-        Some(()).filter(|()| context.level == Level::O2).and_then(|()| Nest::prepare(function))
-    else {
+    if context.level != Level::O2 {
         return false;
-    };
+    }
+    let Some(nest) = Nest::prepare(function) else { return false };
     let uses = function.use_counts();
     let plan = |shape: Shape| {
         let (exit, blocks) = (Exit::of(function, &nest, shape)?, nest.blocks(shape));

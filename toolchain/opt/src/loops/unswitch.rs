@@ -7,17 +7,15 @@ use super::{Nest, Shape};
 use crate::Level;
 use crate::analysis::cost;
 use crate::edit::copy::Copied;
-
 use crate::manager::Context;
 
 const MAX_SIZE: usize = 40;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
-    let Some(nest) =
-        Some(()).filter(|()| context.level == Level::O2).and_then(|()| Nest::prepare(function))
-    else {
+    if context.level != Level::O2 {
         return false;
-    };
+    }
+    let Some(nest) = Nest::prepare(function) else { return false };
     let plans: Vec<(Shape, Block)> = nest
         .innermost()
         .into_iter()
@@ -51,7 +49,11 @@ fn choose(function: &Function, nest: &Nest, shape: Shape) -> Option<Block> {
     let is_fixed = |value| nest.is_invariant(function, shape, value);
     blocks.iter().copied().find(|&block| {
         let Terminator::Branch(condition, ..) = function[block].terminator else { return false };
-        nest.runs_every_time(shape, block) && (is_fixed(condition) || matches!(*function.inst(condition), Inst::Compare(_, a, b) if is_fixed(a) && is_fixed(b)))
+        let is_invariant = match *function.inst(condition) {
+            Inst::Compare(_, a, b) => is_fixed(a) && is_fixed(b),
+            _ => is_fixed(condition),
+        };
+        is_invariant && nest.runs_every_time(shape, block)
     })
 }
 

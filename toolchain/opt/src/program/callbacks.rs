@@ -4,7 +4,6 @@
 use rustc_hash::FxHashMap;
 use sd8516_ir::{Attributes, Function, Inst, Linkage, Module, SymbolId, Value};
 
-use crate::analysis::calls::direct_calls;
 use crate::analysis::cost;
 use crate::manager::Untidy;
 use crate::{Level, Options};
@@ -59,7 +58,7 @@ fn find(module: &Module, function: &Function, value: Value) -> Option<Use> {
         callee.values.len() <= MAX_VALUES && call.signature.suits(&callee.signature)
     })?;
     let is_param = |value: Value| *callee.inst(value) == Inst::Param(position as u32);
-    let passes_it_on = direct_calls(callee).any(|(next, inner)| {
+    let passes_it_on = callee.direct_calls().any(|(next, inner)| {
         next != id && has_body(next).is_some() && inner.args.iter().any(|&arg| is_param(arg))
     });
     let calls_it = callee

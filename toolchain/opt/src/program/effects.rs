@@ -1,6 +1,6 @@
 //! Works out whether a function writes memory, reads it, or returns, for its callers to use.
 
-use sd8516_ir::{Attributes, Cfg, Flags, Function, Inst, Linkage, Passing, Table, Terminator};
+use sd8516_ir::{Attributes, Cfg, Flags, Function, Inst, Linkage, Table, Terminator};
 
 use crate::analysis::alias::{Aliases, Extent, Object};
 use crate::manager::Context;
@@ -24,13 +24,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         }
         _ => !function[value].flags.contains(Flags::VOLATILE),
     };
-    let returns_struct = function
-        .signature
-        .params
-        .iter()
-        .any(|param| matches!(param.passing, Passing::StructReturn { .. }));
     if has_assembly
-        || returns_struct
+        || function.signature.returns_struct()
         || !function.insts().all(is_quiet)
         || !can_always_return(function)
     {

@@ -10,7 +10,6 @@ use sd8516_ir::{
 };
 
 use crate::Level;
-use crate::analysis::calls::calls_setjmp;
 use crate::analysis::cost;
 use crate::edit::{Replacements, bindings};
 use crate::manager::Context;
@@ -91,7 +90,7 @@ fn summarise(callee: &Function, context: &Context) -> Option<Summary> {
         | Attributes::RETURNS_TWICE;
     (!callee.attributes.intersects(barred)
         && !callee.insts().any(needs_frame)
-        && !calls_setjmp(context.module, callee))
+        && !callee.calls_setjmp(context.module))
     .then(|| Summary {
         size: cost::of_blocks(callee, callee.blocks.ids()) + callee.blocks.len() / 3,
         frame: callee.slots.iter().fold(0, |bytes, slot| slot.size.saturating_add(bytes)),
@@ -130,7 +129,7 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
             else {
                 continue;
             };
-            let is_small = || {
+            let mut is_small = || {
                 let is_cold = data.terminator == Terminator::Unreachable
                     || callee.attributes.intersects(Attributes::COLD | Attributes::NO_RETURN);
                 let saved = cost::of_inst(function, value);
@@ -160,7 +159,7 @@ fn choose(function: &Function, context: &Context) -> FxHashMap<Value, SymbolId> 
             let is_wanted = is_forced
                 || (fits
                     && (is_only_call
-                        || (summary.can_copy && !graph.is_recursive[id] && { is_small }())));
+                        || (summary.can_copy && !graph.is_recursive[id] && is_small())));
             let inherited = if is_only_call { context.values_copied_into(id) } else { 0 };
             let copied = context.values_copied.get() + inherited + callee.values.len();
             let is_affordable =

@@ -45,7 +45,10 @@ pub fn drop_borrowed_bodies(module: &mut Module, options: &Options, untidy: &mut
             (symbol.linkage, changed) = (Linkage::External, true);
         }
     }
-    changed && (run(module, options, untidy) | true)
+    if changed {
+        run(module, options, untidy);
+    }
+    changed
 }
 
 /// Puts each function just after the functions that it is the first to call, so that calls are short.
@@ -57,9 +60,8 @@ pub fn order_by_calls(module: &mut Module, _: &Options, _: &mut Untidy) -> bool 
         .collect();
     order.extend(CallGraph::new(module).bottom_up);
     // Constructors of one priority run in the order of their definitions.
-    let is_listed = |function: &Function| function.constructor.or(function.destructor).is_some();
     let places: Vec<usize> = (0..order.len())
-        .filter(|&place| module[order[place]].function().is_some_and(is_listed))
+        .filter(|&place| module[order[place]].function().is_some_and(Function::runs_by_itself))
         .collect();
     let mut listed: Vec<SymbolId> = places.iter().map(|&place| order[place]).collect();
     listed.sort_unstable();

@@ -10,7 +10,7 @@ use sd8516_ir::{
 
 use super::arguments::may_change_signature;
 use crate::Options;
-use crate::analysis::calls::{CallGraph, direct_calls};
+use crate::analysis::calls::CallGraph;
 use crate::edit::{Appender, extract, to_bits};
 use crate::manager::Untidy;
 use crate::scalar::promote::pieces;
@@ -39,13 +39,13 @@ pub fn run(module: &mut Module, _: &Options, untidy: &mut Untidy) -> bool {
     for (id, function) in module.bodies().filter(|&(id, _)| !graph.is_exposed[id]) {
         plans[id] = may_change_signature(function).then(|| Plan::new(function)).flatten();
     }
-    for (callee, call) in module.bodies().flat_map(|(_, function)| direct_calls(function)) {
+    for (callee, call) in module.bodies().flat_map(|(_, function)| function.direct_calls()) {
         let defined = module[callee].function();
         plans[callee].take_if(|_| !defined.is_some_and(|it| call.signature.suits(&it.signature)));
     }
     for id in module.symbols.ids() {
         let Some(function) = module[id].function_mut() else { continue };
-        let has_calls = direct_calls(function).any(|(callee, _)| plans[callee].is_some());
+        let has_calls = function.direct_calls().any(|(callee, _)| plans[callee].is_some());
         if has_calls {
             change_calls(function, &plans);
         }

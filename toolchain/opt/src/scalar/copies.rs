@@ -58,7 +58,7 @@ fn share_constants(
         if let Some((to, from, len)) = as_copy(function, value)
             && let (&Inst::Slot(slot), &Inst::Symbol(id, _)) =
                 (function.inst(to), function.inst(from))
-            && context.module[id].variable().is_some_and(|variable| variable.constant)
+            && context.module[id].is_constant()
             && (changes[to], function.slots[slot].size) == (1, len)
             && context.module[id].align >= function.slots[slot].align
         {
@@ -66,7 +66,10 @@ fn share_constants(
         }
     }
     for block in function.blocks.iter_mut().filter(|_| !shared.is_empty()) {
-        let writes_slot = |value: &Value| matches!(&function.values[*value].inst, Inst::Intrinsic(_, args) if args.first().is_some_and(|first| shared.contains_key(first)));
+        let writes_slot = |value: &Value| match &function.values[*value].inst {
+            Inst::Intrinsic(_, args) => args.first().is_some_and(|to| shared.contains_key(to)),
+            _ => false,
+        };
         block.insts.retain(|value| !writes_slot(value));
     }
     if !shared.is_empty() {
@@ -116,7 +119,6 @@ fn original(
     let source = aliases.location(function, from, Some(len));
     let is_whole = aliases.location(function, to, Some(copied)).position_of(&wanted) == Some(0)
         && matches!(wanted.object, Object::Local(_));
-
     let is_apart = !source.may_overlap(&wanted);
     (is_whole && is_apart && !recent[place + 1..].iter().any(|&value| writes(value, &source)))
         .then_some(from)

@@ -1,6 +1,6 @@
 //! Removes instructions that no effect depends on, cycles of phis included.
 
-use sd8516_ir::{Attributes, Function, Inst, Passing, Table, Value};
+use sd8516_ir::{Attributes, Function, Inst, Table, Value};
 
 use crate::edit::bindings;
 use crate::manager::Context;
@@ -35,11 +35,7 @@ pub fn must_run(function: &Function, context: &Context, value: Value) -> bool {
         // Even a `pure` function writes its struct result.
         Inst::Call(call) => {
             !context.callee_attributes(function, call).contains(Attributes::NO_WRITES)
-                || call
-                    .signature
-                    .params
-                    .iter()
-                    .any(|param| matches!(param.passing, Passing::StructReturn { .. }))
+                || call.signature.returns_struct()
         }
         _ => function.has_effect(value),
     }

@@ -4,7 +4,6 @@ use sd8516_ir::{Block, Flags, Function, Inst, Intrinsic, Table, Terminator, Valu
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::alias::{self, Aliases, Extent, Location, Object, Use};
-use crate::analysis::calls::calls_setjmp;
 use crate::edit::bindings;
 use crate::manager::Context;
 
@@ -18,14 +17,12 @@ struct Access {
 }
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
-    if calls_setjmp(context.module, function) {
+    if function.calls_setjmp(context.module) {
         return false;
     }
     let aliases = Aliases::new(function, context);
     let access = |&value: &Value| {
-        let touches_memory =
-            function.has_effect(value) || matches!(function.inst(value), Inst::Load(_));
-        touches_memory.then(|| Access {
+        function.may_access_memory(value).then(|| Access {
             value,
             reads: aliases.reads(function, value),
             writes: aliases.writes(function, value),
@@ -50,7 +47,12 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             list.iter().enumerate().filter(|(_, access)| is_plain_write(function, access.value))
         {
             let Extent::Only(location) = access.writes else { continue };
-            let never_read = matches!(location.object, Object::Local(slot) if matches!(function.inst(slot), Inst::Slot(_)) && !is_read[slot]);
+            let never_read = match location.object {
+                Object::Local(slot) => {
+                    matches!(function.inst(slot), Inst::Slot(_)) && !is_read[slot]
+                }
+                _ => false,
+            };
             if never_read || search.is_overwritten(&location, block, position + 1).is_some() {
                 dead.push(access.value);
                 stale.push(location.object);

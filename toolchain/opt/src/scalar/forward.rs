@@ -40,6 +40,9 @@ struct Forwarder<'a> {
     replacements: Replacements,
     /// For each block, the last instruction whose search came through it, and what it looked for.
     seen: Table<Block, Option<(Value, Location)>>,
+    /// Slots that become phis, and what the end of a block must store to one.
+    temporaries: Temporaries,
+    stores: Vec<(Block, Value, Value)>,
 }
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -51,61 +54,21 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         accesses: Table::default(),
         replacements: Replacements::default(),
         seen: Table::filled(count, None),
+        temporaries: Temporaries::default(),
+        stores: Vec::new(),
     };
     let list = |insts: &[Value]| {
         insts.iter().filter_map(|&value| forwarder.access(function, value)).collect()
     };
     forwarder.accesses = function.blocks.iter().map(|block| list(&block.insts)).collect();
-    let (mut temporaries, mut stores) = (Temporaries::default(), Vec::new());
     for block in forwarder.cfg.order.clone() {
-        let mut position = 0;
-        for value in std::mem::take(&mut function[block].insts) {
-            function.values[value].inst.map_operands(|operand| forwarder.replacements.get(operand));
-            if let Some(access) = forwarder.access(function, value) {
-                forwarder.accesses[block][position] = access;
-                position += 1;
-                if let (Extent::Only(location), Contents::Value(own, _)) =
-                    (access.extent, access.contents)
-                    && let Some(sources) =
-                        forwarder.search(function, value, &location, block, position - 1)
-                {
-                    let (ty, loc) = (function.ty(own), function[value].loc);
-                    let is_whole = |source: &(Block, Contents)| matches!(source.1, Contents::Value(held, 0) if function.ty(held) == ty);
-                    let agreed = Some(sources[0].1)
-                        .filter(|first| sources.iter().all(|source| source.1 == *first));
-                    let replacement = match agreed {
-                        _ if access.writes => {
-                            (agreed == Some(access.contents)).then(|| function.undef(Type::Void))
-                        }
-                        Some(Contents::Filled(byte)) => Some(function.constant(ty, repeated(byte))),
-                        Some(Contents::Value(held, offset)) => {
-                            Some(extract(&mut function.append_to(block, loc), held, offset, ty))
-                        }
-                        _ if sources.iter().all(is_whole) => {
-                            let slot = temporaries.add(function, ty);
-                            stores.extend(
-                                sources.iter().map(|&(source, contents)| (source, contents, slot)),
-                            );
-                            Some(function.append_to(block, loc).load(ty, slot, Flags::empty()))
-                        }
-                        _ => None,
-                    };
-                    if let Some(replacement) = replacement {
-                        forwarder.homes.resize(function.values.len(), block);
-                        forwarder.replacements.set(value, replacement);
-                        continue;
-                    }
-                }
-            }
-            function[block].insts.push(value);
-        }
+        forwarder.visit(function, block);
     }
-    for &(block, contents, slot) in &stores {
-        if let Contents::Value(held, _) = contents {
-            function.append_to(block, function[block].loc).store(held, slot, Flags::empty());
-        }
+    let Forwarder { replacements, temporaries, stores, .. } = forwarder;
+    for &(block, held, slot) in &stores {
+        function.append_to(block, function[block].loc).store(held, slot, Flags::empty());
     }
-    let changed = forwarder.replacements.apply(function);
+    let changed = replacements.apply(function);
     if !stores.is_empty() {
         temporaries.restore(function);
     }
@@ -113,6 +76,61 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 }
 
 impl Forwarder<'_> {
+    fn visit(&mut self, function: &mut Function, block: Block) {
+        let mut position = 0;
+        for value in std::mem::take(&mut function[block].insts) {
+            function.values[value].inst.map_operands(|operand| self.replacements.get(operand));
+            if let Some(access) = self.access(function, value) {
+                self.accesses[block][position] = access;
+                position += 1;
+                if let Some(replacement) = self.replacement(function, value, block, position - 1) {
+                    self.homes.resize(function.values.len(), block);
+                    self.replacements.set(value, replacement);
+                    continue;
+                }
+            }
+            function[block].insts.push(value);
+        }
+    }
+
+    /// What can stand for `value`, which is access `position` of `block`. Any new instructions are appended there.
+    fn replacement(
+        &mut self,
+        function: &mut Function,
+        value: Value,
+        block: Block,
+        position: usize,
+    ) -> Option<Value> {
+        let access = self.accesses[block][position];
+        let (Extent::Only(location), Contents::Value(own, _)) = (access.extent, access.contents)
+        else {
+            return None;
+        };
+        let sources = self.search(function, value, &location, block, position)?;
+        let (ty, loc) = (function.ty(own), function[value].loc);
+        let agreed =
+            Some(sources[0].1).filter(|first| sources.iter().all(|source| source.1 == *first));
+        match agreed {
+            _ if access.writes => {
+                (agreed == Some(access.contents)).then(|| function.undef(Type::Void))
+            }
+            Some(Contents::Filled(byte)) => Some(function.constant(ty, repeated(byte))),
+            Some(Contents::Value(held, offset)) => {
+                Some(extract(&mut function.append_to(block, loc), held, offset, ty))
+            }
+            _ => {
+                let whole = |&(source, contents): &(Block, Contents)| match contents {
+                    Contents::Value(held, 0) if function.ty(held) == ty => Some((source, held)),
+                    _ => None,
+                };
+                let held: SmallVec<[_; 2]> = sources.iter().map(whole).collect::<Option<_>>()?;
+                let slot = self.temporaries.add(function, ty);
+                self.stores.extend(held.into_iter().map(|(source, held)| (source, held, slot)));
+                Some(function.append_to(block, loc).load(ty, slot, Flags::empty()))
+            }
+        }
+    }
+
     fn access(&self, function: &Function, value: Value) -> Option<Access> {
         let is_volatile = function[value].flags.contains(Flags::VOLATILE);
         let contents = match *function.inst(value) {
@@ -204,7 +222,10 @@ impl Forwarder<'_> {
                 }
             }
         }
-        let needs_register = |source: &(Block, Contents)| matches!(source.1, Contents::Value(held, _) if !function.inst(held).is_leaf());
+        let needs_register = |source: &(Block, Contents)| match source.1 {
+            Contents::Value(held, _) => !function.inst(held).is_leaf(),
+            _ => false,
+        };
         let is_costly = passed_call && (sources.len() > 1 || sources.iter().any(needs_register));
         (!sources.is_empty() && !is_costly).then_some(sources)
     }

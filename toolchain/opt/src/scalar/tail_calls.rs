@@ -2,12 +2,11 @@
 //! is still to be added or multiplied; any other is marked, so that it can become a jump.
 
 use sd8516_ir::{
-    Attributes, BinaryOp, Block, Cfg, Flags, Function, Inst, Intrinsic, Passing, Terminator, Value,
+    Attributes, BinaryOp, Block, Cfg, Flags, Function, Inst, Intrinsic, Terminator, Value,
 };
 
 use crate::Level;
 use crate::analysis::alias::{self, Use};
-use crate::analysis::calls::calls_setjmp;
 use crate::analysis::cost;
 use crate::manager::Context;
 
@@ -25,15 +24,10 @@ fn frame_is_private(function: &Function, context: &Context) -> bool {
             )
         )
     };
-    let copies_structs = function
-        .signature
-        .params
-        .iter()
-        .any(|param| matches!(param.passing, Passing::ByVal { .. }));
-    if copies_structs
+    if function.signature.copies_structs()
         || function.attributes.intersects(Attributes::INTERRUPT | Attributes::NAKED)
         || function.insts().any(uses_frame)
-        || calls_setjmp(context.module, function)
+        || function.calls_setjmp(context.module)
     {
         return false;
     }
@@ -70,8 +64,9 @@ fn returned_after(function: &Function, block: Block) -> Option<Option<Value>> {
 pub fn mark(function: &mut Function, context: &Context) -> bool {
     let ends_in_call = |&block: &Block| {
         function[block].insts.last().is_some_and(|&last| {
-            matches!(function.inst(last), Inst::Call(call) if call.signature.params.iter().all(|param| !matches!(param.passing, Passing::ByVal { .. })))
-                && returned_after(function, block).is_some_and(|result| result.is_none_or(|result| result == last))
+            matches!(function.inst(last), Inst::Call(call) if !call.signature.copies_structs())
+                && returned_after(function, block)
+                    .is_some_and(|result| result.is_none_or(|result| result == last))
         })
     };
     let blocks: Vec<Block> = function.blocks.ids().filter(ends_in_call).collect();

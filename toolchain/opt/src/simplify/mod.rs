@@ -245,9 +245,11 @@ impl Simplifier<'_> {
     /// The instruction with constants for operands that are undefined, or can have only one value here.
     fn with_known_operands(&mut self, inst: &Inst) -> Option<Inst> {
         let mut settled = None;
+        // A select with an undefined arm has a better rule of its own.
+        let is_arm = |operand| matches!(*inst, Inst::Select(condition, ..) if condition != operand);
         inst.for_each_operand(|operand| match self.function.inst(operand) {
             Inst::Const(_) => {}
-            Inst::Undef if !matches!(*inst, Inst::Select(condition, ..) if condition != operand) => settled = Some((operand, 0)),
+            Inst::Undef if !is_arm(operand) => settled = Some((operand, 0)),
             _ => settled = settled.or(self.knowledge.constant(operand).map(|bits| (operand, bits))),
         });
         let (old, bits) = settled?;

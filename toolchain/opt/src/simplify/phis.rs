@@ -48,11 +48,17 @@ impl Simplifier<'_> {
         let Inst::Phi(ours) = self.function.inst(phi) else { return None };
         self.insts.iter().rev().take(MAX_TWINS).copied().find(|&other| {
             let Inst::Phi(theirs) = self.function.inst(other) else { return false };
-            let in_step = |a: Value, b: Value| {
-                matches!((self.as_binary_const(a), self.as_binary_const(b)), (Some((BinaryOp::Add, x, m)), Some((BinaryOp::Add, y, n)))
-                    if (x, y, m) == (phi, other, n) && self.has(a, self.function[b].flags))
+            let in_step =
+                |a: Value, b: Value| match (self.as_binary_const(a), self.as_binary_const(b)) {
+                    (Some((BinaryOp::Add, x, m)), Some((BinaryOp::Add, y, n))) => {
+                        (x, y, m) == (phi, other, n) && self.has(a, self.function[b].flags)
+                    }
+                    _ => false,
+                };
+            let agree = |(a, b): (&(Block, Value), &(Block, Value))| {
+                a.0 == b.0 && (a.1 == b.1 || in_step(a.1, b.1))
             };
-            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| a.0 == b.0 && (a.1 == b.1 || in_step(a.1, b.1)))
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(agree)
         })
     }
 
