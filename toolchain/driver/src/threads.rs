@@ -3,7 +3,7 @@
 use std::thread;
 
 use rayon::prelude::*;
-use sd8516_ir::bottom_up::{STACK_BYTES, most_threads};
+use sd8516_ir::bottom_up::{STACK_BYTES, pool};
 
 use crate::input::Input;
 use crate::{Build, Error, Result};
@@ -39,13 +39,9 @@ impl<'a> Build<'a> {
             let mut build = Build::new(options, runtime);
             (job(&mut build, input), build)
         };
-        let results: Vec<_> = if inputs.len() > 1 {
-            let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-            let pool = pool.num_threads(most_threads().min(inputs.len())).build();
-            pool.map_err(cannot_start)?
-                .install(|| inputs.par_iter().with_max_len(1).map(apart).collect())
-        } else {
-            inputs.iter().map(apart).collect()
+        let results: Vec<_> = match (inputs.len() > 1).then(pool).flatten() {
+            Some(pool) => pool.install(|| inputs.par_iter().with_max_len(1).map(apart).collect()),
+            None => inputs.iter().map(apart).collect(),
         };
         let mut has_failed = false;
         for (input, (result, build)) in inputs.iter().zip(results) {

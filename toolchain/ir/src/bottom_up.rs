@@ -5,9 +5,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::panic::resume_unwind;
 use std::sync::{Condvar, LazyLock, Mutex, OnceLock};
-use std::thread;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Id, Module, SymbolId, Table};
 
@@ -15,13 +15,17 @@ use crate::{Id, Module, SymbolId, Table};
 pub const STACK_BYTES: usize = 512 << 20;
 
 /// A thread earns its start with about this many values to work on.
-const VALUES_FOR_A_THREAD: usize = 1000;
+const VALUES_FOR_A_THREAD: usize = 400;
 const MOST_THREADS: usize = 8;
 
-pub fn most_threads() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    MOST_THREADS.min(*CORES)
+/// The threads that every stage shares, started at their first use. `None` with one core, or if they cannot start.
+pub fn pool() -> Option<&'static ThreadPool> {
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        let cores = std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
+        let threads = cores.get().min(MOST_THREADS);
+        ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok()
+    });
+    POOL.as_ref()
 }
 
 /// The results that one job may see.
@@ -74,18 +78,13 @@ pub fn map<'c, T: Send + Sync>(
         }
     };
     let worthwhile = functions.iter().map(|&id| size(id)).sum::<usize>() / VALUES_FOR_A_THREAD;
-    let threads = match worthwhile.min(functions.len()) {
-        0 | 1 => 1,
-        most => most.min(most_threads()),
-    };
-    thread::scope(|scope| {
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let others: Vec<_> = (1..threads).flat_map(start).collect();
-        work();
-        others
-            .into_iter()
-            .for_each(|other| other.join().unwrap_or_else(|cause| resume_unwind(cause)));
-    });
+    match worthwhile.min(functions.len()) {
+        threads @ 2.. if let Some(pool) = pool() => pool.in_place_scope(|scope| {
+            (1..threads.min(pool.current_num_threads())).for_each(|_| scope.spawn(|_| work()));
+            work();
+        }),
+        _ => work(),
+    }
     let take = |&id| results[ranks[id]].take().flatten().expect("every job has ended well");
     functions.iter().map(take).collect()
 }

@@ -159,6 +159,11 @@ impl Manager<'_> {
         steps: &[Step],
         if_untidy: &[Step],
     ) -> Result<(), String> {
+        let only_tidies = steps.iter().all(|step| matches!(step, Step::Tidy));
+        let was_tidy = |id: SymbolId| self.untidy.tidy.contains(&module[id].name);
+        if only_tidies && module.bodies().all(|(id, _)| was_tidy(id)) {
+            return Ok(());
+        }
         let facts = Facts {
             calls: CallGraph::new(module),
             usage: OnceLock::new(),
@@ -172,14 +177,15 @@ impl Manager<'_> {
             let values_copied = Cell::new(0);
             let context = Context { module, id, level, facts: &facts, values_copied, earlier };
             let mut visit = Visit { options: self.options, context, dumps: String::new() };
-            let mut is_tidy = self.untidy.tidy.contains(&module[id].name);
-            let has_work = !is_tidy || steps.iter().any(|step| !matches!(step, Step::Tidy));
-            let mut function = module[id].function().filter(|_| has_work).cloned();
+            let mut is_tidy = was_tidy(id);
+            // Other threads may be reading the original.
+            let mut function = module[id].function().filter(|_| !(is_tidy && only_tidies)).cloned();
             if let Some(function) = &mut function {
-                let changed = visit.steps(function, steps, &mut is_tidy)?;
-                if visit.steps(function, if is_tidy { &[] } else { if_untidy }, &mut is_tidy)?
-                    || changed
-                {
+                let mut changed = visit.steps(function, steps, &mut is_tidy)?;
+                if !is_tidy {
+                    changed |= visit.steps(function, if_untidy, &mut is_tidy)?;
+                }
+                if changed {
                     function.compact();
                 }
             }
@@ -199,6 +205,12 @@ impl Manager<'_> {
         }
         Ok(())
     }
+}
+
+/// How many blocks and phis a function has.
+fn shape(function: &Function) -> (usize, usize) {
+    let phis = function.blocks.ids().map(|block| function.phis(block).len());
+    (function.blocks.len(), phis.sum())
 }
 
 /// One function's turn in a round.
@@ -223,16 +235,6 @@ impl Visit<'_> {
                 }
             } else if !std::mem::replace(is_tidy, true) {
                 for _ in 0..TIDY_ROUNDS {
-                    let shape = |function: &Function| {
-                        (
-                            function.blocks.len(),
-                            function
-                                .blocks
-                                .ids()
-                                .map(|block| function.phis(block).len())
-                                .sum::<usize>(),
-                        )
-                    };
                     let before = shape(function);
                     changed |= self.steps(function, pipeline::TIDY, &mut false)?;
                     if shape(function) == before {
