@@ -147,7 +147,7 @@ impl Generator<'_> {
         self.recent.clear();
         for _ in 0..self.rng.u8(1..6) {
             let ty = self.integer_type();
-            match self.rng.u8(if depth == 0 { 0..11 } else { 0..17 }) {
+            match self.rng.u8(if depth == 0 { 0..11 } else { 0..20 }) {
                 0..=4 => {
                     let value = self.expression(ty, 2);
                     self.assign(value, mutable);
@@ -161,6 +161,7 @@ impl Generator<'_> {
                 8..=10 => self.call().into_iter().for_each(|result| self.assign(result, mutable)),
                 11..=13 => self.conditional(depth - 1, mutable),
                 14 => self.switch(ty, depth - 1, mutable),
+                15..=17 => self.cascade(mutable),
                 _ => self.counted_loop(depth - 1, mutable),
             }
         }
@@ -252,6 +253,51 @@ impl Generator<'_> {
         let arms = [(); 2].map(|()| self.builder.new_block());
         self.builder.branch(condition, arms[0], arms[1]);
         self.arms(&arms, depth, mutable, from);
+    }
+
+    /// Tiny branches on a few conditions, with an address built up between them: work for the passes that copy blocks.
+    fn cascade(&mut self, mutable: &[usize]) {
+        let mut conditions = vec![self.condition(0)];
+        let mut addresses = vec![self.rng.choice(&self.arrays).copied().unwrap()];
+        let mut numbers = vec![self.expression(Type::I16, 0)];
+        for _ in 0..self.rng.u8(2..6) {
+            let (address, number) =
+                (*self.rng.choice(&addresses).unwrap(), *self.rng.choice(&numbers).unwrap());
+            let (condition, from) =
+                (*self.rng.choice(&conditions).unwrap(), self.builder.current_block());
+            let [then, join] = [(); 2].map(|()| self.builder.new_block());
+            self.builder.branch(condition, then, join);
+            self.builder.switch_to(then);
+            if self.rng.bool() {
+                self.builder.store(number, address, Flags::empty());
+            }
+            let [first, second] =
+                [(); 2].map(|()| self.builder.constant(Type::I16, self.rng.u64(..3)));
+            let first = if self.rng.bool() {
+                first
+            } else {
+                self.builder.load(Type::I16, address, Flags::empty())
+            };
+            self.builder.jump(join);
+            self.builder.switch_to(join);
+            let chosen = self.builder.phi(Type::I16, vec![(then, first), (from, second)]);
+            let flag = self.builder.phi(Type::I16, vec![(then, second), (from, number)]);
+            numbers.extend([chosen, flag]);
+            match self.rng.u8(..4) {
+                0 => numbers.push(self.builder.load(Type::I16, address, Flags::VOLATILE)),
+                1 => conditions.push(self.builder.compare(Predicate::Ne, chosen, second)),
+                _ => {
+                    let index = self.builder.binary_const(BinaryOp::And, number, 31);
+                    let offset = self.builder.resize(index, Type::I32, false);
+                    addresses.push(self.builder.ptr_add(address, offset, Flags::empty()));
+                }
+            }
+        }
+        self.recent.clear();
+        let loaded = self.builder.load(Type::I16, addresses[addresses.len() - 1], Flags::empty());
+        let number = *self.rng.choice(&numbers).unwrap();
+        let result = self.builder.binary(BinaryOp::Add, loaded, number);
+        self.assign(result, mutable);
     }
 
     fn switch(&mut self, ty: Type, depth: u32, mutable: &[usize]) {
