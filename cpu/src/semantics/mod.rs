@@ -329,12 +329,20 @@ impl<P: DataPath> Execution<'_, P> {
             right = path.with_constant(Binary::Xor, width, right, width.mask());
         }
         let carry_in = read_flag(path, Flag::C);
-        let carry_in = path.resize(Width::Byte, width, carry_in);
-        let partial = path.binary(Binary::Add, width, left, right);
-        let sum = path.binary(Binary::Add, width, partial, carry_in);
-        let first_carry = path.compare(Relation::Below, width, partial, right);
-        let second_carry = path.compare(Relation::Below, width, sum, partial);
-        let carry = path.binary(Binary::Or, Width::Byte, first_carry, second_carry);
+        let [wide_left, wide_right, carry_in] =
+            [(width, left), (width, right), (Width::Byte, carry_in)]
+                .map(|(from, value)| path.resize(from, Width::Quad, value));
+        let partial = path.binary(Binary::Add, Width::Quad, wide_left, wide_right);
+        let total = path.binary(Binary::Add, Width::Quad, partial, carry_in);
+        let sum = path.resize(Width::Quad, width, total);
+        let carry = if width == Width::Quad {
+            let first = path.compare(Relation::Below, width, partial, right);
+            let second = path.compare(Relation::Below, width, total, partial);
+            path.binary(Binary::Or, Width::Byte, first, second)
+        } else {
+            let above = path.shift_by(Shift::Right, Width::Quad, total, width.bits());
+            path.resize(Width::Quad, Width::Byte, above)
+        };
         let overflow = sum_overflows(path, width, left, right, sum);
         path.set_flags(Status::C, FlagSource::Bit(carry));
         path.set_flags(Status::V, FlagSource::Bit(overflow));
