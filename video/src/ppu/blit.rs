@@ -127,6 +127,9 @@ impl<const SOURCE: u32, const TARGET: u32> Brush<SOURCE, TARGET> {
             for row in 0..height {
                 self.draw_group(memory, run, 0, source.nth(row), target.nth(row));
             }
+        } else if height == 1 {
+            // Under the beam, setting up a loop for each row would cost more than the row.
+            self.draw_row(memory, run, source.first, target.first);
         } else {
             for row in 0..height {
                 self.draw_row(memory, run, source.nth(row), target.nth(row));
