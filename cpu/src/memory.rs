@@ -55,7 +55,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Default)]
 struct Chunk {
     written: bool,
-    /// Every flag that was ever set on one of its bytes.
+    /// Every flag that may be set on one of its bytes.
     watches: u8,
 }
 
@@ -207,6 +207,8 @@ impl Memory {
     pub fn unwatch(&mut self, range: Range<u32>, watch: Watch) {
         for span in spans(range.start, range.len() as u32) {
             self.watches[indexes(&span)].iter_mut().for_each(|flags| *flags &= !watch.bits());
+            let whole_chunks = span.start.div_ceil(CHUNK_BYTES)..span.end / CHUNK_BYTES;
+            whole_chunks.for_each(|number| self.chunks[number as usize].watches &= !watch.bits());
             self.open_lines(lines_that_reach(&span));
         }
     }
