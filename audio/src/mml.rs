@@ -43,7 +43,7 @@ pub fn parse(text: &[u8], voices: usize, steps: &mut usize) -> Result<Vec<Part>>
     if length > TEXT_LIMIT {
         return Err(TEXT_LIMIT);
     }
-    let mut reader = Reader { text: &text[..length], offset: 0, work: 0, read_again: 0 };
+    let mut reader = Reader { text: &text[..length], ..Reader::default() };
     let parts = read_parts(&mut reader, voices);
     *steps += reader.work.min(WORK_LIMIT) + reader.read_again;
     parts
@@ -61,7 +61,7 @@ pub fn check(text: &[u8]) -> Option<Mistake> {
     if text.len() > TEXT_LIMIT {
         return Some(Mistake { offset: TEXT_LIMIT, is_too_long: true });
     }
-    let mut reader = Reader { text, offset: 0, work: 0, read_again: 0 };
+    let mut reader = Reader { text, ..Reader::default() };
     let offset = read_parts(&mut reader, crate::VOICE_COUNT).err()?;
     Some(Mistake { offset, is_too_long: reader.is_exhausted() })
 }
@@ -83,6 +83,7 @@ fn read_parts(reader: &mut Reader, voices: usize) -> Result<Vec<Part>> {
     }
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     text: &'a [u8],
     offset: usize,

@@ -13,7 +13,7 @@ const OBSERVED: std::ops::Range<u32> = 0x8040..0x8063;
 const CONTROL: std::ops::Range<u32> = 0x80C1..0x80C3;
 const STACK_TOP: u32 = 0x3_4000;
 
-/// Remembers what it saw, and when.
+/// Remembers each store and each PPU slice that it saw, and when.
 #[derive(Default, PartialEq, Debug)]
 struct Witness(Vec<(u32, Vec<u8>, u64, u8)>);
 

@@ -145,7 +145,7 @@ impl Machine {
         snapshot
     }
 
-    /// Keeps the breakpoints, and the translations of code that is the same. The host's side of
+    /// Keeps the breakpoints, the cycle limit and the translations of code that is the same. The host's side of
     /// [`Machine::open_files`] is for the caller to restore.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let devices = snapshot.devices.clone();
