@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use sd8516_isa::{Decoded, Op, Operand, decode, forms};
+use sd8516_isa::{Decoded, Instruction, Op, Operand, decode, forms};
 use sd8516_object::{
     CODE_MARK, DATA_MARK, Object, Part, Place, Relocation, Section, SectionKind, Symbol,
 };
@@ -115,45 +115,36 @@ impl Writer<'_, '_> {
         let bytes = section.bytes.get(offset as usize..end as usize).unwrap_or_default();
         let relocations =
             &section.relocations[section.relocations.partition_point(|r| r.offset < offset)..];
-        let before_relocation =
-            relocations.first().map_or(u32::MAX, |next| next.offset.saturating_sub(offset))
-                as usize;
+        let before_relocation = relocations
+            .first()
+            .map_or(usize::MAX, |next| next.offset.saturating_sub(offset) as usize);
         let (size, cost, text) = match decode(bytes, address).filter(|_| in_code) {
             _ if bytes.is_empty() => {
                 ((end - offset) as usize, String::new(), format!(".zero {}", end - offset))
             }
             Some(decoded) => {
-                let text = self.instruction(
-                    &decoded,
-                    &bytes[..decoded.length()],
-                    address,
-                    offset,
-                    relocations,
-                );
-                let note = self.target_note(
-                    &decoded,
-                    section,
-                    labels,
-                    before_relocation < decoded.length(),
-                );
-                (decoded.length(), cycles(&decoded.instruction, decoded.length()), text + &note)
+                let size = decoded.length();
+                let mut text =
+                    self.instruction(&decoded, &bytes[..size], address, offset, relocations);
+                if before_relocation >= size {
+                    text += &self.target_note(&decoded.instruction, section, labels);
+                }
+                (size, cycles(&decoded.instruction, size), text)
             }
             None if before_relocation == 0 => {
                 let width = relocations[0].width;
-                let directive = VALUE_DIRECTIVES
-                    .iter()
-                    .find(|directive| directive.1 >= width)
-                    .map_or("", |found| found.0);
-                (
-                    usize::from(width).min(bytes.len()),
-                    String::new(),
-                    format!("{directive} {}", self.target(&relocations[0])),
-                )
+                let holder = VALUE_DIRECTIVES.iter().find(|directive| directive.1 >= width);
+                let text = format!(
+                    "{} {}",
+                    holder.map_or("", |found| found.0),
+                    self.target(&relocations[0])
+                );
+                (usize::from(width).min(bytes.len()), String::new(), text)
             }
             None => {
-                let row = &bytes
-                    [..bytes.len().min(before_relocation).min(if in_code { 1 } else { DATA_ROW })];
-                (row.len(), String::new(), format!(".bytes {}", byte_list(row)))
+                let size =
+                    bytes.len().min(before_relocation).min(if in_code { 1 } else { DATA_ROW });
+                (size, String::new(), format!(".bytes {}", byte_list(&bytes[..size])))
             }
         };
         let start = match self.style {
@@ -202,12 +193,10 @@ impl Writer<'_, '_> {
     /// A comment that names the address an instruction uses.
     fn target_note(
         &self,
-        decoded: &Decoded,
+        instruction: &Instruction,
         section: &Section,
         labels: &[(u32, &Symbol)],
-        relocated: bool,
     ) -> String {
-        let instruction = &decoded.instruction;
         let used = instruction.operands().iter().find_map(|operand| match operand {
             Operand::Imm(_) if instruction.op == Op::Jtab => None,
             _ if operand.address().is_some_and(|address| address.base.is_none()) => {
@@ -216,10 +205,8 @@ impl Writer<'_, '_> {
             _ => instruction.target(),
         });
         let (table, address) = match (section.address, used) {
-            (Some(_), Some(address)) if !relocated => (&self.addresses[..], address),
-            (None, Some(offset)) if !relocated && instruction.target().is_some() => {
-                (labels, offset)
-            }
+            (Some(_), Some(address)) => (&self.addresses[..], address),
+            (None, Some(offset)) if instruction.target().is_some() => (labels, offset),
             _ => return String::new(),
         };
         let before = &table[..table.partition_point(|&(start, _)| start <= address)];

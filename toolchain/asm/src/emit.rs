@@ -94,11 +94,10 @@ impl Emitter<'_> {
             (_, Some((section, offset))) => Place::Section { section, offset },
             (&Definition::Common { align, .. }, _) => Place::Common { align },
             _ if !exported => return Ok(()),
-            (&Definition::Constant(number), _) => Place::Absolute(number as u32),
-            (Definition::Expression(_), _) => {
-                self.place_of(layout.result(label)).ok_or_else(|| {
+            (Definition::Constant(_) | Definition::Expression(_), _) => {
+                self.place_of(layout.defined_value(label)).ok_or_else(|| {
                     format!(
-                        "'{}' is exported, so it must be a number or lie in this file",
+                        "'{}' is exported, so it must be a number of 32 bits or lie in this file",
                         entry.name
                     )
                 })?
@@ -118,7 +117,10 @@ impl Emitter<'_> {
     }
 
     fn place_of(&self, value: Value) -> Option<Place> {
-        let Some(anchor) = value.anchor else { return Some(Place::Absolute(value.number as u32)) };
+        let Some(anchor) = value.anchor else {
+            return store(value.number, &mut [0; 4])
+                .then_some(Place::Absolute(value.number as u32));
+        };
         let (section, start) = self.layout.place_of(anchor.label)?;
         let offset = u32::try_from(value.number.checked_add(start.into())?).ok()?;
         let inside = offset <= self.object.sections[section as usize].size;

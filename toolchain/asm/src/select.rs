@@ -73,7 +73,7 @@ impl Request<'_> {
         if let (Some(length), Some(_)) =
             (self.length, Request { length: None, ..*self }.shortest(0))
         {
-            return format!("this {op} has no form of {length} bytes");
+            return format!("no {op} of {length} bytes holds these operands");
         }
         if self.operands.iter().flatten().any(|symbolic| symbolic.value.part().is_none()) {
             return crate::expression::NOT_RELOCATABLE.to_owned();

@@ -233,14 +233,23 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// An expression with an error counts as 0; [`Layout::failures`] reports it.
+    /// What a use of `label` comes to. A weak definition may be replaced, so only the linker knows that.
     #[inline]
     pub fn value(&self, label: Label) -> Value {
-        let entry = self.unit.entry(label);
-        match (&entry.definition, self.place_of(label)) {
-            _ if entry.binding == Some(Binding::Weak) => Value::at(Anchor { label, place: None }),
+        match self.unit.entry(label).binding {
+            Some(Binding::Weak) => Value::at(Anchor { label, place: None }),
+            _ => self.defined_value(label),
+        }
+    }
+
+    /// An expression with an error counts as 0; [`Layout::failures`] reports it.
+    #[inline]
+    pub fn defined_value(&self, label: Label) -> Value {
+        match (&self.unit.entry(label).definition, self.place_of(label)) {
             (Definition::Constant(number), _) => Value::number(*number),
-            (Definition::Expression(_), _) => self.result(label),
+            (Definition::Expression(_), _) => {
+                self.results.get(&label).and_then(|result| result.ok()).unwrap_or(Value::number(0))
+            }
             (_, Some((section, offset)))
                 if let Some(address) = self.sections[section as usize].address =>
             {
@@ -248,10 +257,6 @@ impl<'a> Layout<'a> {
             }
             (_, place) => Value::at(Anchor { label, place }),
         }
-    }
-
-    pub fn result(&self, label: Label) -> Value {
-        self.results.get(&label).and_then(|result| result.ok()).unwrap_or(Value::number(0))
     }
 
     /// The expressions that have no value, and why.

@@ -43,13 +43,8 @@ impl<'a> Lines<'a> {
             let unclosed =
                 || Diagnostic::error(span, format!("this '{opener}' has no '{}'", closers[0]));
             let mut line = self.next().ok_or_else(unclosed)?;
-            let mut word = "";
-            while let Ok(token @ (Token::Name(_) | Token::Number(_))) = line.next() {
-                if !line.eat(":") {
-                    word = if let Token::Name(name) = token { name } else { "" };
-                    break;
-                }
-            }
+            while line.eat_label().is_some() {}
+            let word = if let Ok(Token::Name(word)) = line.next() { word } else { "" };
             if word.eq_ignore_ascii_case(opener) {
                 depth += 1;
             } else if closers.iter().any(|closer| word.eq_ignore_ascii_case(closer)) {

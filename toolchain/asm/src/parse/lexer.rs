@@ -102,6 +102,17 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Takes a label with its colon, if the line goes on with one.
+    pub fn eat_label(&mut self) -> Option<(Token<'a>, Span)> {
+        let mut ahead = *self;
+        ahead.eat("@");
+        let label = (ahead.next().ok()?, ahead.last);
+        ahead.eat(":").then(|| {
+            *self = ahead;
+            label
+        })
+    }
+
     pub fn expect(&mut self, mark: &str) -> Result<()> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("'{mark}'"))) }
     }

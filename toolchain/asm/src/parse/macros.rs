@@ -1,5 +1,6 @@
 //! Macros. An expansion is text of its own in the source map, and remembers the call that made it.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,8 +14,6 @@ pub struct Macro {
     /// With their defaults.
     parameters: Vec<(String, Option<Vec<u8>>)>,
     body: Vec<u8>,
-    /// The `.local` labels that the body defines. Each expansion has its own.
-    locals: FxHashSet<Vec<u8>>,
 }
 
 /// The place that asked for each expansion.
@@ -67,19 +66,7 @@ impl Parser<'_> {
                 if line.eat("=") { Some(argument(line)?.to_vec()) } else { None },
             ));
         }
-        let locals = Lines::new(lines.file, lines.source, range.clone()).filter_map(|mut line| {
-            match line.next() {
-                Ok(Token::Name(label)) if label.starts_with('.') && line.eat(":") => {
-                    Some(label.as_bytes().to_vec())
-                }
-                _ => None,
-            }
-        });
-        let definition = Macro {
-            parameters,
-            locals: locals.collect(),
-            body: lines.source.text()[range].to_vec(),
-        };
+        let definition = Macro { parameters, body: with_own_labels(lines, range) };
         self.macros.insert(name.to_owned(), Rc::new(definition));
         Ok(())
     }
@@ -122,47 +109,57 @@ impl Parser<'_> {
     }
 }
 
+/// A macro's body, with the number of the expansion put into the name of each `.local` label that it defines.
+fn with_own_labels(file: &Lines<'_>, body: Range<usize>) -> Vec<u8> {
+    let (mut defined, mut mentions) = (FxHashSet::default(), Vec::new());
+    for mut line in Lines::new(file.file, file.source, body.clone()) {
+        while let Some((label, span)) = line.eat_label() {
+            if let Token::Name(name) = label
+                && name.starts_with('.')
+            {
+                defined.insert(name);
+                mentions.push((name, span));
+            }
+        }
+        // The first word is a directive, even if a label has its name.
+        _ = line.next();
+        while !line.at_end() {
+            if let Ok(Token::Name(name)) = line.next() {
+                mentions.push((name, line.last));
+            }
+        }
+    }
+    let (source, mut text, mut copied) = (file.source.text(), Vec::new(), body.start);
+    for (_, span) in mentions.iter().filter(|(name, _)| defined.contains(name)) {
+        let start = (span.start - file.source.start()) as usize;
+        text.extend([&source[copied..start], b".L\\@"].concat());
+        copied = start;
+    }
+    text.extend(&source[copied..body.end]);
+    text
+}
+
 impl Macro {
     /// `\name` is an argument, `\@` the number of the expansion, and `\()` nothing.
     fn substitute(&self, arguments: &FxHashMap<&[u8], &[u8]>, serial: usize) -> Vec<u8> {
-        let mut text = Vec::new();
-        let mut rest = &self.body[..];
+        let (serial, mut text, mut rest) = (serial.to_string(), Vec::new(), &self.body[..]);
         // Past the limit, the text is refused anyway.
-        while let Some((&first, after)) =
-            rest.split_first().filter(|_| text.len() <= MOST_NESTED_BYTES)
+        while let Some(at) = rest.iter().position(|&byte| byte == b'\\')
+            && text.len() <= MOST_NESTED_BYTES
         {
-            let run = |bytes: &[u8], dots| {
-                bytes.iter().take_while(|&&b| is_name_byte(b) && (dots || b != b'.')).count()
+            let after = &rest[at + 1..];
+            let name = after.iter().take_while(|&&byte| is_name_byte(byte) && byte != b'.').count();
+            let (replacement, used): (&[u8], _) = match after {
+                [b'@', ..] => (serial.as_bytes(), 1),
+                [b'(', b')', ..] => (b"", 2),
+                [b'\\', ..] => (b"\\\\", 1),
+                _ => arguments.get(&after[..name]).map_or((b"\\", 0), |argument| (argument, name)),
             };
-            let name = if first == b'\\' {
-                &after[..run(after, false)]
-            } else {
-                &rest[..run(rest, true).max(1)]
-            };
-            rest = match (first, after, arguments.get(name)) {
-                (b'\\', [b'@', after @ ..], _) => {
-                    text.extend(serial.to_string().bytes());
-                    after
-                }
-                (b'\\', [b'(', b')', after @ ..], _) => after,
-                (b'\\', _, Some(argument)) => {
-                    text.extend(*argument);
-                    &after[name.len()..]
-                }
-                (b'\\', ..) => {
-                    let length = if after.starts_with(b"\\") { 2 } else { 1 };
-                    text.extend(&rest[..length]);
-                    &rest[length..]
-                }
-                _ => {
-                    if self.locals.contains(name) {
-                        text.extend(format!(".L{serial}").bytes());
-                    }
-                    text.extend(name);
-                    &rest[name.len()..]
-                }
-            };
+            text.extend(&rest[..at]);
+            text.extend(replacement);
+            rest = &after[used..];
         }
+        text.extend(rest);
         text
     }
 }

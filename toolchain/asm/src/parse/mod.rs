@@ -219,7 +219,7 @@ impl<'a> Parser<'a> {
             line = start;
             self.equate(&mut line, true)?;
         } else {
-            if word != ".file" {
+            if !word.eq_ignore_ascii_case(".file") {
                 self.note_line(line.last);
             }
             if let Some(definition) = self.macros.get(word).cloned() {

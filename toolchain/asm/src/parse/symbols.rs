@@ -96,12 +96,8 @@ impl Parser<'_> {
 
     /// Takes a `name:` or `1:` if the line goes on with one.
     pub(super) fn label(&mut self, line: &mut Cursor<'_>) -> Result<bool> {
-        let mut ahead = *line;
-        ahead.eat("@");
-        let (token, span) = (ahead.next()?, ahead.last);
-        if !ahead.eat(":") {
-            return Ok(false);
-        }
+        let mut start = *line;
+        let Some((token, span)) = line.eat_label() else { return Ok(false) };
         let label = if let Token::Number(number) = token {
             let label =
                 self.numbered.remove(&(number, true)).unwrap_or_else(|| self.unit.temporary());
@@ -109,14 +105,13 @@ impl Parser<'_> {
             self.unit.entry_mut(label).definition = Definition::Here;
             label
         } else {
-            let name = Name::read(line)?;
+            let name = Name::read(&mut start)?;
             if !name.is_local() {
                 self.scope.clone_from(&name.text);
             }
             self.define(&name, Definition::Here)?
         };
         self.push(Item::Label(label), span);
-        *line = ahead;
         Ok(true)
     }
 

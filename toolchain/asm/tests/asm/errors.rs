@@ -44,6 +44,11 @@ fn mistakes_are_named_and_placed() {
             ".rept 9999\n.rept 9999\n.endr\n.endr",
             "2:1: error: includes, macros and repeats come to more than",
         ),
+        (
+            ".global big\n.equ big 1 << 32",
+            "2:6: error: 'big' is exported, so it must be a number of 32",
+        ),
+        ("JMP.2 p\n.zero 200\np:", "1:1: error: no JMP of 2 bytes holds these operands"),
         (".include \"absent\"", "1:10: error: cannot find 'absent'"),
         ("p: NOP\n.assert * - p == 2, \"too short\"", "2:1: error: too short"),
     ];

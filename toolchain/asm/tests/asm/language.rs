@@ -87,6 +87,24 @@ fn macros_paste_nest_and_keep_their_labels_apart() {
 }
 
 #[test]
+fn a_macros_own_labels_leave_its_strings_and_directives_alone() {
+    let source = r#"
+        .address 0
+        .macro put value
+            .byte \value
+        .endm
+        .macro both
+        1: .fill: .fill 1, 9
+        @.text: .bytes ".text\\"
+            put .fill
+            .byte @.text
+        .endm
+        both
+        both"#;
+    assert_eq!(bytes(source), b"\x09.text\\\x00\x01\x09.text\\\x09\x0A");
+}
+
+#[test]
 fn conditionals_repeats_and_variables() {
     let source = "
         total = 0
