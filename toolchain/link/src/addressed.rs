@@ -4,7 +4,7 @@ use sd8516_isa::decode;
 use sd8516_object::{Object, Place, Section, SectionKind, SymbolKind};
 
 use crate::place::Layout;
-use crate::resolve::{Linker, SymbolId};
+use crate::resolve::Linker;
 
 impl Linker {
     pub(crate) fn mark_addressed_functions(&self, layout: &Layout, image: &mut Object) {
@@ -15,9 +15,7 @@ impl Linker {
             for relocation in &section.relocations {
                 let end = relocation.offset + u32::from(relocation.width);
                 if transfers.binary_search(&end).is_err() {
-                    let wanted = SymbolId { module: id.module, index: relocation.symbol as usize };
-                    let found =
-                        self.meanings(&wanted).first().and_then(|&it| self.address(it, layout));
+                    let found = self.meant_address(id.symbol_of(relocation), layout);
                     taken.extend(
                         found.map(|address| address.wrapping_add_signed(relocation.addend)),
                     );

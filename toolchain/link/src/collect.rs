@@ -47,7 +47,7 @@ impl Linker {
                 continue;
             }
             for relocation in &self.section(id).relocations {
-                let wanted = SymbolId { module: id.module, index: relocation.symbol as usize };
+                let wanted = id.symbol_of(relocation);
                 let symbol = self.symbol(wanted);
                 match *self.meanings(&wanted) {
                     [found] if self.hides_library_from_c(wanted, found) => {

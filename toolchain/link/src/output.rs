@@ -20,6 +20,11 @@ impl Linker {
         }
     }
 
+    /// The address of the definition that a symbol stands for.
+    pub(crate) fn meant_address(&self, wanted: SymbolId, layout: &Layout) -> Option<u32> {
+        self.address(*self.meanings(&wanted).first()?, layout)
+    }
+
     pub(crate) fn output(&self, layout: &Layout) -> Result<Object, Vec<Error>> {
         let mut image = Object {
             compiled: self.modules.iter().any(|module| module.object.compiled),
@@ -96,20 +101,20 @@ impl Linker {
 
     fn relocate(&self, id: SectionId, layout: &Layout, bytes: &mut [u8]) -> Result<(), Error> {
         for relocation in &self.section(id).relocations {
-            let wanted = SymbolId { module: id.module, index: relocation.symbol as usize };
-            let address =
-                self.meanings(&wanted).first().and_then(|&found| self.address(found, layout));
-            relocation.apply(bytes, address.unwrap_or(0)).map_err(|value| {
-                let (name, user) =
-                    (&self.symbol(wanted).name, self.describe(id, relocation.offset));
-                let what =
-                    if name.is_empty() { "an address".to_owned() } else { format!("'{name}'") };
-                let message = format!(
-                    "{what} comes to ${value:06X}, but {user} has {} bits for it",
-                    relocation.width * 8
-                );
-                self.error_at(id, relocation.offset, name, message)
-            })?;
+            let wanted = id.symbol_of(relocation);
+            relocation.apply(bytes, self.meant_address(wanted, layout).unwrap_or(0)).map_err(
+                |value| {
+                    let (name, user) =
+                        (&self.symbol(wanted).name, self.describe(id, relocation.offset));
+                    let what =
+                        if name.is_empty() { "an address".to_owned() } else { format!("'{name}'") };
+                    let message = format!(
+                        "{what} comes to ${value:06X}, but {user} has {} bits for it",
+                        relocation.width * 8
+                    );
+                    self.error_at(id, relocation.offset, name, message)
+                },
+            )?;
         }
         Ok(())
     }

@@ -76,7 +76,8 @@ impl Linker {
             .find(|(_, id)| bare && self.section(*id).size > 0)
             .map(|&(address, _)| address);
         order.sort();
-        let gaps = self.gaps(&order, first, ram)?;
+        self.check_fixed(&order)?;
+        let gaps = self.gaps(&order, first, ram);
         let mut blocks = self.blocks(live);
         blocks.sort_by_key(|block| block.kind);
         let placed = self.fill(gaps.clone(), &blocks, bare).or_else(|_| {
@@ -100,21 +101,8 @@ impl Linker {
         Ok(Layout { addresses, order, first_free })
     }
 
-    /// What the `fixed` sections leave of programs' memory, in the order in which to use it.
-    fn gaps(
-        &self,
-        fixed: &[(u32, SectionId)],
-        first: Option<u32>,
-        ram: u32,
-    ) -> Result<Vec<Gap>, Error> {
-        let mut areas = vec![NEAR_MARGIN..NEAR_END, HIGH_MEMORY..ram];
-        // A program that takes the KERNAL's place has its room too.
-        areas.extend(
-            first
-                .filter(|first| (NEAR_END..KERNAL_STACK).contains(first))
-                .map(|first| first..KERNAL_STACK),
-        );
-        let mut between = Vec::new();
+    /// Refuses sections whose own addresses make them overlap each other or the KERNAL.
+    fn check_fixed(&self, fixed: &[(u32, SectionId)]) -> Result<(), Error> {
         let mut previous: Option<(u32, SectionId)> = None;
         for &(address, id) in fixed.iter().filter(|(_, id)| self.section(*id).size > 0) {
             if let Some((end, other)) = previous.filter(|&(end, _)| end > address) {
@@ -135,10 +123,27 @@ impl Linker {
                 );
                 return Err(self.error_at(id, offset, "", message));
             }
-            between.push(previous.map_or(0, |(end, _)| end)..address);
             previous = Some((end, id));
         }
-        between.push(previous.map_or(0, |(end, _)| end)..ram);
+        Ok(())
+    }
+
+    /// What the `fixed` sections leave of programs' memory, in the order in which to use it.
+    fn gaps(&self, fixed: &[(u32, SectionId)], first: Option<u32>, ram: u32) -> Vec<Gap> {
+        let mut areas = vec![NEAR_MARGIN..NEAR_END, HIGH_MEMORY..ram];
+        // A program that takes the KERNAL's place has its room too.
+        areas.extend(
+            first
+                .filter(|first| (NEAR_END..KERNAL_STACK).contains(first))
+                .map(|first| first..KERNAL_STACK),
+        );
+        let mut between = Vec::new();
+        let mut start = 0;
+        for &(address, id) in fixed.iter().filter(|(_, id)| self.section(*id).size > 0) {
+            between.push(start..address);
+            start = address + self.section(id).size;
+        }
+        between.push(start..ram);
         let overlaps = between
             .iter()
             .flat_map(|a| areas.iter().map(|b| a.start.max(b.start)..a.end.min(b.end)));
@@ -147,7 +152,7 @@ impl Linker {
             .map(|free| Gap { free, writable: None })
             .collect();
         gaps.sort_by_key(|gap| (first.is_some_and(|first| gap.free.start < first), gap.free.start));
-        Ok(gaps)
+        gaps
     }
 
     fn blocks(&self, live: &[Live]) -> Vec<Block> {

@@ -3,7 +3,7 @@
 //! The order of libraries matters only where two define the same name. The user's own definitions beat theirs.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sd8516_object::{Archive, Binding, Object, Place, Section, Symbol};
+use sd8516_object::{Archive, Binding, Object, Place, Relocation, Section, Symbol};
 
 use crate::{Error, Meaning, Options};
 
@@ -36,6 +36,13 @@ pub(crate) struct SymbolId {
 pub(crate) struct SectionId {
     pub module: usize,
     pub index: usize,
+}
+
+impl SectionId {
+    /// The symbol that one of this section's relocations names.
+    pub fn symbol_of(self, relocation: &Relocation) -> SymbolId {
+        SymbolId { module: self.module, index: relocation.symbol as usize }
+    }
 }
 
 /// Of two definitions of a name, the stronger wins, or else the first.

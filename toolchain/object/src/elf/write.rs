@@ -1,3 +1,5 @@
+//! Lays a file out once to reserve its parts, and then writes them in the same order.
+
 use object::Endianness;
 use object::elf::{self, FileFlags, RelocationType, SectionFlags, SymbolInfo, SymbolOther};
 use object::write::StringId;

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use sd8516_isa::MAX_LENGTH;
 
-use crate::{CODE_MARK, DATA_MARK, LineFlags, Program, SectionKind, SymbolKind};
+use crate::{CODE_MARK, DATA_MARK, LineFlags, Program, Section, SectionKind, SymbolKind};
 use walk::Entry;
 
 /// What is known at one byte of code. A length of 0 means that no instruction is known to start there.
@@ -37,71 +37,39 @@ pub struct FrameTable {
     exits: Vec<u32>,
 }
 
+fn blank_cells(section: &Section) -> Vec<Cell> {
+    let mut cells = vec![Cell::default(); section.bytes.len()];
+    for line in section.lines.iter().filter(|line| line.flags.contains(LineFlags::FOLLOWS_DEAD_END))
+    {
+        if let Some(cell) = cells.get_mut(line.offset as usize) {
+            cell.follows_dead_end = true;
+        }
+    }
+    cells
+}
+
 impl FrameTable {
     pub fn new(program: &Program) -> FrameTable {
-        let mut table = FrameTable::default();
-        for section in
-            program.image.sections.iter().filter(|section| section.kind == SectionKind::Code)
-        {
-            let mut cells = vec![Cell::default(); section.bytes.len()];
-            for line in
-                section.lines.iter().filter(|line| line.flags.contains(LineFlags::FOLLOWS_DEAD_END))
-            {
-                cells
-                    .get_mut(line.offset as usize)
-                    .into_iter()
-                    .for_each(|cell| cell.follows_dead_end = true);
+        let code =
+            program.image.sections.iter().filter(|section| section.kind == SectionKind::Code);
+        let sections = code.map(|section| (section.address.unwrap_or(0), blank_cells(section)));
+        let mut table = FrameTable { sections: sections.collect(), ..FrameTable::default() };
+        let (mut marks, mut functions, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+        for symbol in &program.image.symbols {
+            let Some(address) = program.address(symbol) else { continue };
+            // Local labels, whose names have a full stop, are tried last.
+            let entry = (symbol.name.contains('.'), address);
+            match (symbol.name.as_str(), symbol.kind) {
+                ("", _) => {}
+                (name @ (DATA_MARK | CODE_MARK), _) => marks.push((address, name == DATA_MARK)),
+                (_, SymbolKind::Function | SymbolKind::AddressedFunction) => functions.push(entry),
+                (_, SymbolKind::Label | SymbolKind::Data) => labels.push(entry),
             }
-            table.sections.push((section.address.unwrap_or(0), cells));
         }
-        let placed = || {
-            program
-                .image
-                .symbols
-                .iter()
-                .filter_map(|symbol| Some((program.address(symbol)?, symbol)))
-        };
-        table.mark_data(
-            placed()
-                .filter(|(_, symbol)| [DATA_MARK, CODE_MARK].contains(&symbol.name.as_str()))
-                .map(|(address, symbol)| (address, symbol.name == DATA_MARK))
-                .collect(),
-        );
-
-        // Functions come first, and local labels, whose names have a full stop, last.
-        let mut labels: Vec<_> = placed()
-            .filter(|(_, symbol)| symbol.is_named())
-            .map(|(address, symbol)| {
-                (
-                    matches!(symbol.kind, SymbolKind::Label | SymbolKind::Data),
-                    symbol.name.contains('.'),
-                    address,
-                )
-            })
-            .collect();
+        functions.sort_unstable();
         labels.sort_unstable();
-        let (functions, orphans) =
-            labels.split_at(labels.partition_point(|&(is_label, ..)| !is_label));
-        for &(_, _, address) in functions {
-            table.cell_mut(address).into_iter().for_each(|cell| cell.starts_function = true);
-        }
-        let mut called = vec![program.entry];
-        for &(_, _, address) in functions {
-            table.enter(program, address, Entry::Function, &mut called);
-            table.entries.push(address);
-        }
-        for orphan in orphans.iter().map(Some).chain([None]) {
-            while let Some(address) = called.pop() {
-                table.enter(program, address, Entry::Called, &mut called);
-                table.entries.push(address);
-            }
-            if let Some(&(_, is_local, address)) = orphan
-                && table.enter(program, address, Entry::Orphan, &mut called)
-                && !is_local
-            {
-                table.entries.push(address);
-            }
-        }
+        table.mark_data(marks);
+        table.enter_all(program, &functions, &labels);
         for list in [&mut table.entries, &mut table.exits] {
             list.sort_unstable();
             list.dedup();
@@ -115,10 +83,33 @@ impl FrameTable {
         for (index, &(start, _)) in marks.iter().enumerate().filter(|(_, mark)| mark.1) {
             let length = marks.get(index + 1).map_or(u32::MAX, |next| next.0 - start);
             if let Some((section, offset)) = self.locate(start) {
-                self.sections[section].1[offset..]
-                    .iter_mut()
-                    .take(length as usize)
-                    .for_each(|cell| cell.is_data = true);
+                let cells = self.sections[section].1[offset..].iter_mut();
+                cells.take(length as usize).for_each(|cell| cell.is_data = true);
+            }
+        }
+    }
+
+    /// Follows the functions, then what they call, then the labels that are left. Each is its address, after
+    /// whether it is local.
+    fn enter_all(&mut self, program: &Program, functions: &[(bool, u32)], labels: &[(bool, u32)]) {
+        for &(_, address) in functions {
+            self.cell_mut(address).into_iter().for_each(|cell| cell.starts_function = true);
+        }
+        let mut called = vec![program.entry];
+        for &(_, address) in functions {
+            self.enter(program, address, Entry::Function, &mut called);
+            self.entries.push(address);
+        }
+        for label in labels.iter().map(Some).chain([None]) {
+            while let Some(address) = called.pop() {
+                self.enter(program, address, Entry::Called, &mut called);
+                self.entries.push(address);
+            }
+            if let Some(&(is_local, address)) = label
+                && self.enter(program, address, Entry::Orphan, &mut called)
+                && !is_local
+            {
+                self.entries.push(address);
             }
         }
     }
