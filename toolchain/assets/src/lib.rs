@@ -3,8 +3,6 @@
 //! Pixels, cells and samples go straight into an object file, so a large asset costs the compiler nothing.
 //! Only the small records that describe them are written as C.
 
-#![forbid(unsafe_code)]
-
 mod asset;
 mod font;
 mod image;
@@ -36,7 +34,7 @@ pub const ASSEMBLY_HEADER: &str = "assets.inc";
 #[derive(Debug)]
 pub struct Error {
     pub path: PathBuf,
-    /// The byte at fault, in a text file.
+    /// The byte at fault, in the file as [`decode_text`] gives it.
     pub offset: Option<usize>,
     pub message: String,
 }
@@ -73,6 +71,12 @@ pub fn convert(paths: &[PathBuf], files_read: &mut Vec<PathBuf>) -> Result<Conve
     Ok(converter.output.finish())
 }
 
+/// A text file in any encoding, without its byte-order mark.
+pub fn decode_text(bytes: Vec<u8>) -> String {
+    let bytes = sd8516_diagnostics::without_utf16(bytes.into());
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').to_owned()
+}
+
 /// Reads files, and remembers which.
 struct Files<'a> {
     read: &'a mut Vec<PathBuf>,
@@ -85,10 +89,8 @@ impl Files<'_> {
             .map_err(|error| Error::new(path, format!("cannot be read: {error}")))
     }
 
-    /// A byte-order mark becomes spaces, so that offsets stay true.
     fn text(&mut self, path: &Path) -> Result<String> {
-        let bytes = sd8516_diagnostics::without_utf16(self.bytes(path)?.into());
-        Ok(String::from_utf8_lossy(&bytes).replacen('\u{FEFF}', "   ", 1))
+        self.bytes(path).map(decode_text)
     }
 }
 

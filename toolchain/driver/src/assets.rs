@@ -71,7 +71,7 @@ impl Build<'_> {
             let Some((offset, text)) = error.offset.zip(text) else {
                 return self.fail(Span::NONE, format!("{name}: {}", error.message));
             };
-            let source = self.add_source(name, text)?;
+            let source = self.add_source(name, assets::decode_text(text).into())?;
             let file = self.map.file(source);
             let start = offset.min(file.text().len());
             self.fail(file.span(start..file.text().len().min(start + 1)), error.message)

@@ -1,4 +1,6 @@
 //! Reads Tiled's XML and JSON files into one kind of tree, in the shape of the XML.
+//!
+//! The `tiled` crate reads only XML, and does not say where in a file a mistake is.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -53,12 +55,12 @@ impl Element {
     }
 
     pub fn optional<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
-        let invalid = |text| self.error(format!("a {}'s {name} cannot be {text:?}", self.name));
+        let invalid = |text| self.error(format!("this {}'s {name} cannot be {text:?}", self.name));
         self.get(name).map(|text| text.trim().parse().map_err(|_| invalid(text))).transpose()
     }
 
     pub fn required<T: FromStr>(&self, name: &str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| self.error(format!("a {} has no {name}", self.name)))
+        self.optional(name)?.ok_or_else(|| self.error(format!("this {} has no {name}", self.name)))
     }
 
     pub fn flag(&self, name: &str) -> Option<bool> {

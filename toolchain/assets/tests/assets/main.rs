@@ -18,7 +18,7 @@ fn try_convert(files: &Files) -> Result<Converted, String> {
     }
     sd8516_assets::convert(&paths, &mut Vec::new()).map_err(|error| {
         let line = error.offset.map_or(String::new(), |offset| {
-            let text = std::fs::read(&error.path).unwrap();
+            let text = sd8516_assets::decode_text(std::fs::read(&error.path).unwrap()).into_bytes();
             format!(":{}", text[..offset.min(text.len())].split(|&byte| byte == b'\n').count())
         });
         let message = format!("{}{line}: {}", error.path.display(), error.message);
