@@ -30,6 +30,7 @@ pub fn seal(body: &[u8]) -> Vec<u8> {
     [MAGIC, &[VERSION][..], &checksum(body), body].concat()
 }
 
+/// The checksum finds damage. Only [`crate::verify`] finds a module that was malformed when it was written.
 pub fn read(bytes: &[u8]) -> Result<Module, String> {
     let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
         return Err("this is not sd8516 IR".into());

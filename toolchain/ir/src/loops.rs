@@ -81,10 +81,6 @@ impl Loops {
         self.loop_of(block).map_or(0, |id| self.loops[id].depth)
     }
 
-    pub fn is_header(&self, block: Block) -> bool {
-        self.loop_of(block).is_some_and(|id| self.loops[id].header == block)
-    }
-
     #[inline]
     pub fn contains(&self, id: LoopId, block: Block) -> bool {
         let outer = &self.loops[id];

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Error, Result};
-use crate::{Extension, Function, Inst, Module, Signature, Type, target};
+use crate::{Extension, Function, Inst, Module, Signature, Symbol, SymbolId, Type, target};
 
 /// Functions that are safe to convert, each with the positions of its `int`s; the result is `r`.
 const CONVERTED: &[(&str, &[&str])] = &[
@@ -57,68 +57,78 @@ fn hides_an_int(name: &str) -> bool {
 
 /// LLVM's own passes assume a 32-bit `int` too, so conversions apply under our data layout as well.
 pub(super) fn adapt(module: &mut Module, is_foreign: bool) -> Result<()> {
-    let mut converted = FxHashMap::default();
+    if is_foreign {
+        module.symbols.iter().try_for_each(refuse_what_cannot_convert)?;
+    }
+    let converted = convert_signatures(module);
+    if converted.is_empty() {
+        return Ok(());
+    }
+    module.symbols.ids().try_for_each(|id| convert_calls(module, id, &converted))
+}
+
+fn error_at(symbol: &Symbol, problem: &str) -> Error {
+    let message = format!("'{}' {problem}", symbol.name);
+    Error { line: symbol.loc.line, column: symbol.loc.column.into(), message }
+}
+
+fn refuse_what_cannot_convert(symbol: &Symbol) -> Result<()> {
+    let problem = if symbol.is_declaration() && hides_an_int(&symbol.name) {
+        "is not supported here: this module's int has 32 bits, and the C library's has 16"
+    } else if symbol.function().is_some_and(passes_wide_variadic_argument) {
+        "passes a 64-bit value as a variable argument, which is not supported here: other targets align it, and our stack does not"
+    } else {
+        return Ok(());
+    };
+    Err(error_at(symbol, problem))
+}
+
+/// Returns the functions that changed, with their new signatures.
+fn convert_signatures(module: &mut Module) -> FxHashMap<SymbolId, Signature> {
+    let (mut converted, has_memcmp) = (FxHashMap::default(), module.find("memcmp").is_some());
     for id in module.symbols.ids() {
         let symbol = &mut module[id];
-        if is_foreign && symbol.is_declaration() && hides_an_int(&symbol.name) {
-            let message = format!(
-                "'{}' is not supported here: this module's int has 32 bits, and the C library's has 16",
-                symbol.name
-            );
-            return Err(Error { line: symbol.loc.line, column: symbol.loc.column.into(), message });
-        }
-        if is_foreign && symbol.function().is_some_and(passes_wide_variadic_argument) {
-            let message = format!(
-                "'{}' passes a 64-bit value as a variable argument, which is not supported here: other targets align it, and our stack does not",
-                symbol.name
-            );
-            return Err(Error { line: symbol.loc.line, column: symbol.loc.column.into(), message });
-        }
+        let known = CONVERTED.iter().find(|entry| entry.1.contains(&symbol.name.as_str()));
         let Some((positions, _)) =
-            CONVERTED.iter().find(|entry| entry.1.contains(&symbol.name.as_str()))
+            known.filter(|_| symbol.name == "main" || symbol.is_declaration())
         else {
             continue;
         };
-        let is_main = symbol.name == "main";
-        if symbol.name == "bcmp" && symbol.is_declaration() && module.find("memcmp").is_none() {
-            module[id].name = "memcmp".into();
+        if symbol.name == "bcmp" && !has_memcmp {
+            symbol.name = "memcmp".into();
         }
-        let Some(function) =
-            module[id].function_mut().filter(|function| is_main || function.is_declaration())
-        else {
-            continue;
-        };
+        let Some(function) = symbol.function_mut() else { continue };
         let signature = narrowed(&function.signature, positions);
         if signature != function.signature {
             function.retype(signature.clone());
             converted.insert(id, signature);
         }
     }
-    for id in module.symbols.ids().filter(|_| !converted.is_empty()) {
-        let mut references = 0;
-        module[id].for_each_reference(|symbol| {
-            references +=
-                usize::from(converted.contains_key(&symbol) && module[symbol].name != "main")
-        });
-        let (line, column) = (module[id].loc.line, module[id].loc.column.into());
-        if let Some(function) = module[id].function_mut() {
-            let retyped = |value| match function.inst(value) {
-                Inst::Call(call) => {
-                    Some((value, converted.get(&function.as_symbol(call.callee)?)?.clone()))
-                }
-                _ => None,
-            };
-            let calls: Vec<_> = function.insts().filter_map(retyped).collect();
-            references = references.saturating_sub(calls.len());
-            function.retype_calls(calls);
-        }
-        if references > 0 {
-            let message = format!(
-                "'{}' takes the address of a C library function whose int has 16 bits, not 32",
-                module[id].name
-            );
-            return Err(Error { line, column, message });
-        }
+    converted
+}
+
+/// Any other use of a converted function is an error, since a call through a pointer cannot be found.
+fn convert_calls(
+    module: &mut Module,
+    user: SymbolId,
+    converted: &FxHashMap<SymbolId, Signature>,
+) -> Result<()> {
+    let mut references = 0;
+    module[user].for_each_reference(|id| {
+        references += usize::from(converted.contains_key(&id) && module[id].name != "main")
+    });
+    if let Some(function) = module[user].function_mut() {
+        let retyped = |value| {
+            let Inst::Call(call) = function.inst(value) else { return None };
+            Some((value, converted.get(&function.as_symbol(call.callee)?)?.clone()))
+        };
+        let calls: Vec<_> = function.insts().filter_map(retyped).collect();
+        references = references.saturating_sub(calls.len());
+        function.retype_calls(calls);
+    }
+    if references > 0 {
+        let problem = "takes the address of a C library function whose int has 16 bits, not 32";
+        return Err(error_at(&module[user], problem));
     }
     Ok(())
 }

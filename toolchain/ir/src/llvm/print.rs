@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use super::{ATTRIBUTES, LINKAGES, print_function};
 use crate::{
-    Attributes, Data, Definition, Extension, Function, Linkage, Module, Param, Passing, Symbol,
-    SymbolId, target,
+    Attributes, Data, Definition, Extension, Function, Linkage, Module, Param, Passing, Signature,
+    Symbol, SymbolId, target,
 };
 
 /// The whole module. There is no target triple, since LLVM's tools refuse one that they do not know.
@@ -186,9 +186,7 @@ fn header(name: &str, function: &Function) -> String {
     };
     let mut params: Vec<String> = signature.named_params().iter().enumerate().map(named).collect();
     params.extend(signature.variadic.map(|_| "...".into()));
-    let extension = extension_word(signature.result_extension)
-        .map(|word| format!("{word} "))
-        .unwrap_or_default();
+    let extension = result_attributes(signature);
     let mut text =
         format!("{extension}{} {name}({}) nounwind", signature.result, params.join(", "));
     let mut attributes = function.attributes;
@@ -209,12 +207,17 @@ fn header(name: &str, function: &Function) -> String {
     if function.is_declaration() { text } else { text + " noimplicitfloat" }
 }
 
-pub(super) fn extension_word(extension: Extension) -> Option<&'static str> {
+fn extension_word(extension: Extension) -> Option<&'static str> {
     match extension {
         Extension::None => None,
         Extension::Sign => Some("signext"),
         Extension::Zero => Some("zeroext"),
     }
+}
+
+/// What goes before a result's type.
+pub(super) fn result_attributes(signature: &Signature) -> String {
+    extension_word(signature.result_extension).map(|word| format!("{word} ")).unwrap_or_default()
 }
 
 /// A parameter's type and attributes.

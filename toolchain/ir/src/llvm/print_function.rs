@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::print::{Printer, extension_word, param_type};
+use super::print::{Printer, param_type, result_attributes};
 use crate::{
     BinaryOp, Block, Call, Flags, Function, Inst, Intrinsic, Table, Terminator, Type, UnaryOp,
     Value, fold,
@@ -199,9 +199,7 @@ impl Body<'_, '_> {
             .iter()
             .zip(&signature.params)
             .map(|(&arg, param)| format!("{} {}", param_type(param), self.name(arg)));
-        let extension = extension_word(signature.result_extension)
-            .map(|word| format!("{word} "))
-            .unwrap_or_default();
+        let extension = result_attributes(signature);
         let ty = if signature.variadic.is_some() {
             signature.to_string()
         } else {

@@ -75,7 +75,8 @@ pub(super) fn read(name: &str, text: &str) -> Result<Module> {
 }
 
 pub(super) fn loc_of(token: Token) -> Loc {
-    Loc { line: token.line, column: token.column as u16, ..Loc::default() }
+    let column = token.column.min(Loc::LAST_COLUMN.into()) as u16;
+    Loc { line: token.line, column, ..Loc::default() }
 }
 
 impl<'a> Reader<'a> {
@@ -280,11 +281,10 @@ impl<'a> Reader<'a> {
     fn function(&mut self) -> Result<()> {
         let start = self.tokens.position;
         let is_definition = self.tokens.take().is("define");
-        let line = self.tokens.all[start..]
+        let mut line = self.tokens.all[start..]
             .iter()
             .take_while(|token| token.line == self.tokens.all[start].line);
         if line
-            .into_iter()
             .find(|token| token.kind == Kind::Global)
             .is_some_and(|name| name.text.starts_with("llvm."))
         {
@@ -347,7 +347,8 @@ impl<'a> Reader<'a> {
             .filter(|entry| words.contains(&entry.0))
             .map(|entry| entry.1)
             .collect();
-        for window in words.windows(4).filter(|_| words.contains(&"willreturn")) {
+        let returns = words.contains(&"willreturn");
+        for window in words.windows(4).filter(|_| returns) {
             match window {
                 ["memory", "(", "none", ")"] => {
                     attributes |= Attributes::NO_WRITES | Attributes::NO_READS

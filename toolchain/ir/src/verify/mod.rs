@@ -1,62 +1,61 @@
-//! Checks that a module is well formed: types agree, phis match their edges, and each definition
-//! dominates its uses.
+//! Checks that a module is well formed: indexes are in range, types agree, phis match their edges, and each
+//! definition dominates its uses. It trusts nothing, since the module may come from a file.
+
+mod ranges;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::{
-    AsmRole, Block, CastOp, Cfg, Definition, Dominators, Function, Id, Inst, Module, Passing,
+    AsmRole, Block, CastOp, Cfg, Data, Definition, Dominators, Function, Id, Inst, Module, Symbol,
     Table, Terminator, Type, UnaryOp, Value, target,
 };
 
 pub fn verify(module: &Module) -> Result<(), String> {
     let mut names = FxHashSet::default();
     for symbol in module.symbols.iter() {
-        let fail = |problem: &str| format!("invalid IR in '{}': {problem}", symbol.name);
-        if !names.insert(&symbol.name) {
-            return Err(fail("two symbols have this name"));
+        let checked = match names.insert(&symbol.name) {
+            true => verify_symbol(symbol, module),
+            false => Err("two symbols have this name".into()),
+        };
+        checked.map_err(|problem| format!("invalid IR in '{}': {problem}", symbol.name))?;
+    }
+    Ok(())
+}
+
+fn verify_symbol(symbol: &Symbol, module: &Module) -> Result<(), String> {
+    ranges::of_symbol(symbol, module)?;
+    match &symbol.definition {
+        Definition::Function(function) => verify_function(function),
+        Definition::Variable(variable) if let Some(data) = &variable.data => {
+            Ok(verify_data(data, variable.size)?)
         }
-        match &symbol.definition {
-            Definition::Function(function) => {
-                verify_function(function).map_err(|problem| fail(&problem))?
-            }
-            Definition::Variable(variable) => {
-                let Some(data) = &variable.data else { continue };
-                let mut end = 0;
-                for relocation in &data.relocations {
-                    if relocation.offset < end {
-                        return Err(fail("relocations overlap or are out of order"));
-                    }
-                    end = relocation.offset.saturating_add(target::POINTER_BYTES);
-                }
-                if data.bytes.len().max(end as usize) > variable.size as usize {
-                    return Err(fail("the contents are larger than the variable"));
-                }
-            }
-            Definition::Alias(_) => {}
+        Definition::Variable(_) | Definition::Alias(_) => Ok(()),
+    }
+}
+
+fn verify_data(data: &Data, size: u32) -> Result<(), &'static str> {
+    let mut end = 0;
+    for relocation in &data.relocations {
+        if relocation.offset < end {
+            return Err("relocations overlap or are out of order");
         }
-        let mut in_range = true;
-        symbol.for_each_reference(|id| in_range &= id.index() < module.symbols.len());
-        if !in_range {
-            return Err(fail("it refers to a symbol that does not exist"));
-        }
+        end = relocation.offset.saturating_add(target::POINTER_BYTES);
+    }
+    if data.bytes.len().max(end as usize) > size as usize {
+        return Err("the contents are larger than the variable");
     }
     Ok(())
 }
 
 pub fn verify_function(function: &Function) -> Result<(), String> {
+    ranges::of_function(function)?;
     if function.is_declaration() {
         return Ok(());
     }
     let mut places = Table::filled(function.values.len(), None);
     for (block, data) in function.blocks.entries() {
-        if data
-            .terminator
-            .successors()
-            .any(|next| next == Block::ENTRY || next.index() >= function.blocks.len())
-        {
-            return Err(format!("block {} jumps to the entry or to no block", block.0));
-        }
-        for (index, &value) in data.insts.iter().enumerate() {
+        for (index, &value) in (0..).zip(&data.insts) {
             if function[value].inst.is_leaf() || places[value].replace((block, index)).is_some() {
                 return Err(format!("{:?} is a leaf, or is listed twice", function[value].inst));
             }
@@ -67,18 +66,21 @@ pub fn verify_function(function: &Function) -> Result<(), String> {
     checker.cfg.order.iter().try_for_each(|&block| checker.block(block))
 }
 
+/// A position after every instruction of a block.
+const AT_END: u32 = u32::MAX;
+
 struct Checker<'a> {
     function: &'a Function,
     cfg: Cfg,
     dominators: Dominators,
-    places: Table<Value, Option<(Block, usize)>>,
+    places: Table<Value, Option<(Block, u32)>>,
 }
 
 impl Checker<'_> {
     fn block(&self, block: Block) -> Result<(), String> {
         let data = &self.function[block];
-        let phi_count = self.function.phis(block).len();
-        for (index, &value) in data.insts.iter().enumerate() {
+        let phi_count = self.function.phis(block).len() as u32;
+        for (index, &value) in (0..).zip(&data.insts) {
             let node = &self.function[value];
             let fail = |problem| {
                 Err(format!(
@@ -88,19 +90,11 @@ impl Checker<'_> {
             };
             let mut available = true;
             if let Inst::Phi(incoming) = &node.inst {
-                let mut sources: Vec<Block> = incoming.iter().map(|entry| entry.0).collect();
-                sources.retain(|&source| {
-                    source.index() >= self.cfg.block_count() || self.cfg.is_reachable(source)
-                });
-                sources.sort_unstable();
-                let mut predecessors = self.cfg.predecessors(block).to_vec();
-                predecessors.sort_unstable();
-                if index >= phi_count || sources != predecessors {
+                if index >= phi_count || !self.has_each_predecessor_once(incoming, block) {
                     return fail("a phi is misplaced, or does not match its block's predecessors");
                 }
                 let mut live = incoming.iter().filter(|entry| self.cfg.is_reachable(entry.0));
-                available =
-                    live.all(|&(source, value)| self.is_available(value, source, usize::MAX));
+                available = live.all(|&(source, value)| self.is_available(value, source, AT_END));
             } else {
                 node.inst.for_each_operand(|operand| {
                     available &= self.is_available(operand, block, index)
@@ -125,14 +119,24 @@ impl Checker<'_> {
                     && switch.cases.iter().all(|case| case.0 <= ty.mask() && seen.insert(case.0))
             }
         };
-        if !well_formed || operand.is_some_and(|value| !self.is_available(value, block, usize::MAX))
-        {
+        if !well_formed || operand.is_some_and(|value| !self.is_available(value, block, AT_END)) {
             return Err(format!("bad terminator in block {}: {:?}", block.0, data.terminator));
         }
         Ok(())
     }
 
-    fn is_available(&self, value: Value, block: Block, index: usize) -> bool {
+    fn has_each_predecessor_once(&self, incoming: &[(Block, Value)], block: Block) -> bool {
+        let mut sources: SmallVec<[Block; 8]> = incoming.iter().map(|entry| entry.0).collect();
+        if sources.iter().any(|source| source.index() >= self.cfg.block_count()) {
+            return false;
+        }
+        sources.retain(|source| self.cfg.is_reachable(*source));
+        sources.sort_unstable_by_key(|&source| self.cfg.position(source));
+        *sources == *self.cfg.predecessors(block)
+    }
+
+    #[inline]
+    fn is_available(&self, value: Value, block: Block, index: u32) -> bool {
         let node = &self.function[value];
         match (&node.inst, self.places[value]) {
             (Inst::Param(number), _) => self
@@ -141,7 +145,6 @@ impl Checker<'_> {
                 .params
                 .get(*number as usize)
                 .is_some_and(|param| param.ty == node.ty),
-            (Inst::Slot(slot), _) => slot.index() < self.function.slots.len(),
             (inst, None) => inst.is_leaf(),
             (_, Some((home, position))) if home == block => position < index,
             (_, Some((home, _))) => self.dominators.dominates(home, block),
@@ -185,9 +188,6 @@ impl Checker<'_> {
                 of(call.callee) == Type::Ptr
                     && call.signature.result == ty
                     && call.args.iter().map(|&arg| of(arg)).eq(params.iter().map(|param| param.ty))
-                    && params
-                        .iter()
-                        .all(|param| param.passing == Passing::Direct || param.ty == Type::Ptr)
             }
             Inst::Intrinsic(intrinsic, ref args) => {
                 let (params, result) = intrinsic.signature();

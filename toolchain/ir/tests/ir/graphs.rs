@@ -36,7 +36,7 @@ fn dominators_and_loops_match_their_definitions() {
             let mut latches =
                 cfg.predecessors(a).iter().filter(|&&latch| dominators.dominates(a, latch));
             let is_inside = latches.any(|&latch| a == b || reaches(&edges, b, latch, a));
-            let own = loops.loop_of(a).filter(|_| loops.is_header(a));
+            let own = loops.loop_of(a).filter(|&id| loops.loops[id].header == a);
             assert_eq!(own.is_some_and(|id| loops.contains(id, b)), is_inside, "seed {seed}");
             assert_eq!(
                 own.is_some_and(|id| loops.blocks(id).contains(&b)),

@@ -1,6 +1,6 @@
 //! A module survives its text form and its binary form, and damage to either is refused.
 
-use sd8516_ir::{binary, llvm};
+use sd8516_ir::{binary, link, llvm, verify};
 
 use crate::{expect, parse};
 
@@ -63,6 +63,29 @@ fn no_damaged_text_panics() {
 fn the_binary_form_keeps_everything() {
     let module = parse("a.ll", EVERYTHING);
     assert_eq!(binary::read(&binary::write(&module)), Ok(module));
+}
+
+#[test]
+fn a_malformed_binary_with_a_good_checksum_is_refused_or_usable() {
+    let bytes = binary::write(&parse("a.ll", EVERYTHING));
+    let body = &bytes[binary::seal(&[]).len()..];
+    let mut refused = 0;
+    for (place, byte) in (0..body.len()).flat_map(|place| [0, 1, 7, 100].map(|byte| (place, byte)))
+    {
+        let changed = [&body[..place], &[byte], &body[place + 1..]].concat();
+        let Ok(module) = binary::read(&binary::seal(&changed)) else { continue };
+        if verify(&module).is_err() {
+            refused += 1;
+        } else if let Ok(mut linked) = link(vec![module]) {
+            linked
+                .symbols
+                .iter_mut()
+                .filter_map(|it| it.function_mut())
+                .for_each(|it| it.compact());
+            llvm::print(&linked);
+        }
+    }
+    assert!(refused > 500, "{refused}");
 }
 
 #[test]
