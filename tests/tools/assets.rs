@@ -69,6 +69,11 @@ fn mistakes_are_shown_where_they_are() {
     let source = "#include \"assets.h\"\nint main(void) { screen_mode(MODE_128X128X16); }";
     let folder = Folder::with(&[("game/main.c", source), ("game/assets/a.mml", "C\nD T0")]);
     folder.refuses("sd8516 cc game", &["game/assets/a.mml:2:4: error: a tempo is from 1"]);
+    for start in [&b"\xEF\xBB\xBF"[..], b"// \xE9\xE9\xE9"] {
+        let tune = [start, b"\nT0\nC\nD\nE\nF"].concat();
+        std::fs::write(folder.0.path().join("game/assets/a.mml"), tune).unwrap();
+        folder.refuses("sd8516 cc game", &["game/assets/a.mml:2:2: error: a tempo"]);
+    }
     folder.output("rm game/assets/a.mml");
     add_tiles(&folder, "game/assets/tiles.png");
     folder.refuses("sd8516 cc game", &["main.c:2", "the pictures use colours above 15"]);

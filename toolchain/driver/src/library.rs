@@ -189,7 +189,7 @@ impl Build<'_> {
             let mut members = FxHashMap::default();
             wanted.retain(|&name| {
                 let Some(place) = library.archive.find(name) else { return true };
-                let read = || carried::read(&library.archive.member(place).ok()?.1).ok();
+                let read = || carried::read_unverified(&library.archive.member(place).ok()?.1).ok();
                 let member = members.entry(place).or_insert_with(read).as_ref();
                 if let Some(defined) =
                     member.and_then(|member| member[member.find(name)?].function())

@@ -39,6 +39,12 @@ pub(crate) mod carried {
     }
 
     pub fn read(object: &Object) -> Result<ir::Module, String> {
+        let module = read_unverified(object)?;
+        ir::verify(&module).map(|()| module)
+    }
+
+    /// Only its names and signatures can be trusted.
+    pub fn read_unverified(object: &Object) -> Result<ir::Module, String> {
         ir::binary::read(object.ir.get(1..).unwrap_or_default())
     }
 }
