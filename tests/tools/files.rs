@@ -120,3 +120,15 @@ fn control_characters_never_reach_the_terminal() {
         assert!(!shown.is_empty() && !shown.contains(['\x1B', '\u{9B}']), "{command}: {shown:?}");
     }
 }
+
+#[test]
+fn an_object_whose_ir_is_malformed_is_refused() {
+    let folder = Folder::with(&[("main.c", "int main(int count) { return count * 3; }")]);
+    folder.output("sd8516 cc -c main.c");
+    let mut object = sd8516_object::Object::from_bytes(&folder.read("main.o")).unwrap();
+    let mut module = sd8516_ir::binary::read(&object.ir[1..]).unwrap();
+    module.symbols.iter_mut().filter_map(|it| it.function_mut()).for_each(|it| it.values.clear());
+    object.ir.splice(1.., sd8516_ir::binary::write(&module));
+    std::fs::write(folder.0.path().join("main.o"), object.to_bytes().unwrap()).unwrap();
+    folder.refuses("sd8516 cc main.o", &["main.o: invalid IR in 'main'"]);
+}
