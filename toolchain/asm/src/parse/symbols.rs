@@ -7,6 +7,9 @@ use super::{Parser, Result, suggestion};
 use crate::Label;
 use crate::unit::{Definition, Item};
 
+/// Each local label repeats the name of its scope, so a longer name is replaced by a number there.
+const LONGEST_SCOPE: usize = 200;
+
 /// A name as it was written.
 pub struct Name {
     pub text: String,
@@ -106,10 +109,12 @@ impl Parser<'_> {
             label
         } else {
             let name = Name::read(&mut start)?;
+            let label = self.define(&name, Definition::Here)?;
             if !name.is_local() {
-                self.scope.clone_from(&name.text);
+                let is_short = name.text.len() <= LONGEST_SCOPE;
+                self.scope = if is_short { name.text } else { format!("label {}", label.index()) };
             }
-            self.define(&name, Definition::Here)?
+            label
         };
         self.push(Item::Label(label), span);
         Ok(true)

@@ -213,3 +213,11 @@ fn the_listing_shows_addresses_and_cycles() {
     assert_eq!(rows[3][2..], ["FC", "2/3", "4", "JNZ", "loop"]);
     assert_eq!(rows[4], ["00C004", "01", "02", "5", ".byte", "1,", "2"]);
 }
+
+#[test]
+fn local_labels_do_not_repeat_a_very_long_name() {
+    let [first, second] = ["1", "2"].map(|end| "a".repeat(5000) + end);
+    let text = format!(".address $100\n{first}: NOP\n.x: .word .x\n{second}: NOP\n.x: .word .x");
+    assert_eq!(bytes(&text), bytes(text.replace(&first, "one").replace(&second, "two")));
+    assert_eq!(object(&text).symbols.iter().filter(|symbol| symbol.name.len() > 5000).count(), 2);
+}
