@@ -6,6 +6,7 @@ mod checker;
 mod liveness;
 mod occupancy;
 mod parallel;
+mod region;
 mod resolve;
 mod split;
 

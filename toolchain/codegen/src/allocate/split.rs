@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::assign::{Assigner, Stage};
 use super::bundles::Uses;
 use super::liveness::{self, READ, Segment, Segments, inst_at, position};
+use super::region::{Grower, Link, Worth};
 use crate::registers::{Unit, Units};
 
 /// How many times a piece is fitted around interference before it moves to the next stage.
@@ -25,25 +26,11 @@ struct Atom {
     needs_register: bool,
 }
 
-/// Control passes from one atom to another. A link from an atom to itself stands for its wish to be in a register.
-struct Link {
-    from: usize,
-    to: usize,
-    frequency: f32,
-}
-
 /// The atoms worth keeping in one register.
 struct Region {
     register: Unit,
     inside: Vec<bool>,
     benefit: f32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Undecided,
-    Register,
-    Elsewhere,
 }
 
 impl Assigner<'_> {
@@ -268,61 +255,69 @@ impl Assigner<'_> {
         let flow = &self.function.flow;
         let mut links = Vec::with_capacity(atoms.len() * 2);
         for (from, atom) in atoms.iter().enumerate() {
+            let mut link = |to: usize, frequency| {
+                links.push(Link { from: from as u32, to: to as u32, frequency })
+            };
             let gain = atom.loads + atom.stores;
             if gain > 0.0 {
                 // Just enough to come before the other links of its block.
-                links.push(Link {
-                    from,
-                    to: from,
-                    frequency: gain.max(flow.frequency(atom.block)) * 1.01,
-                });
+                link(from, gain.max(flow.frequency(atom.block)) * 1.01);
             }
             if atom.span.end == self.liveness.span(atom.block).end {
                 for edge in flow.successors(atom.block) {
                     let start = self.liveness.span(edge.to).start;
                     match atoms.binary_search_by_key(&start, |atom| atom.span.start) {
-                        Ok(to) if to != from => {
-                            links.push(Link { from, to, frequency: edge.frequency })
-                        }
+                        Ok(to) if to != from => link(to, edge.frequency),
                         _ => {}
                     }
                 }
             } else if atoms.get(from + 1).is_some_and(|next| next.span.start == atom.span.end) {
-                links.push(Link { from, to: from + 1, frequency: flow.frequency(atom.block) });
+                link(from + 1, flow.frequency(atom.block));
             }
         }
         links.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
         links
     }
 
-    fn best_region(&self, index: u32, atoms: &[Atom]) -> Option<Region> {
-        let (links, class, scores) =
-            (self.links(atoms), self.class(index), self.preferences(index));
-        let taken: Vec<Units> =
-            atoms.iter().map(|atom| self.occupied.taken(&[atom.span])).collect();
+    /// What a register is worth in each atom.
+    fn worths(&self, index: u32, atoms: &[Atom], links: &[Link]) -> Vec<Worth> {
         // Where a value enters the piece other than by its own definition, it has to be fetched.
-        let piece = &self.pieces[index as usize];
-        let mut entry_cost: Vec<f32> =
+        let mut fetches: Vec<f32> =
             atoms.iter().map(|atom| self.function.flow.frequency(atom.block)).collect();
         for link in links.iter().filter(|link| link.from != link.to) {
-            entry_cost[link.to] = (entry_cost[link.to] - link.frequency).max(0.0);
+            let cost = &mut fetches[link.to as usize];
+            *cost = (*cost - link.frequency).max(0.0);
         }
-        for (cost, atom) in entry_cost.iter_mut().zip(atoms) {
-            if piece.uses[atom.uses.clone()].first().is_some_and(|entry| entry.is_def)
-                && !self.is_constant(piece.bundle)
-            {
-                *cost = 0.0;
+        let piece = &self.pieces[index as usize];
+        let worth = |(atom, fetches): (&Atom, f32)| {
+            let is_defined =
+                piece.uses[atom.uses.clone()].first().is_some_and(|entry| entry.is_def)
+                    && !self.is_constant(piece.bundle);
+            Worth {
+                loads: atom.loads - if is_defined { 0.0 } else { fetches },
+                stores: atom.stores,
             }
-        }
-        let useful = |units: Units| {
-            atoms.iter().zip(&taken).any(|(atom, taken)| atom.loads > 0.0 && taken & units == 0)
         };
+        atoms.iter().zip(fetches).map(worth).collect()
+    }
+
+    fn best_region(&self, index: u32, atoms: &[Atom]) -> Option<Region> {
+        let (class, scores) = (self.class(index), self.preferences(index));
+        let taken: Vec<Units> =
+            atoms.iter().map(|atom| self.occupied.taken(&[atom.span])).collect();
+        let used: Vec<(&Atom, Units)> = atoms
+            .iter()
+            .zip(taken.iter().copied())
+            .filter(|(atom, _)| !atom.uses.is_empty())
+            .collect();
+        let useful =
+            |units: Units| used.iter().any(|(atom, taken)| atom.loads > 0.0 && taken & units == 0);
         let mut candidates: Vec<_> = class
             .registers()
             .filter(|&unit| class.at(unit) & self.function.reserved == 0 && useful(class.at(unit)))
             .collect();
         candidates.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
-        let mut best: Option<Region> = None;
+        let (mut best, mut grower): (Option<Region>, _) = (None, None);
         for (rank, &register) in candidates.iter().enumerate() {
             // A register cannot beat a preferred one that is free wherever it is.
             let units = class.at(register);
@@ -332,81 +327,24 @@ impl Assigner<'_> {
             let score = scores[register as usize];
             let preference = if score < 0.0 { score } else { score * 0.01 };
             let to_beat = best.as_ref().map_or(0.0, |best| best.benefit);
-            let free = atoms.iter().zip(&taken).filter(|&(_, taken)| taken & units == 0);
+            let free = used.iter().filter(|(_, taken)| taken & units == 0);
             let at_most: f32 = free.map(|(atom, _)| atom.loads + atom.stores).sum();
             if at_most + preference <= to_beat || candidates[..rank].iter().any(outdoes) {
                 continue;
             }
-            let (inside, benefit) =
-                grow_region(atoms, &links, &entry_cost, |atom| taken[atom] & units != 0);
-            let benefit = benefit + preference;
-            if inside.contains(&true) && benefit > to_beat {
-                best = Some(Region { register, inside, benefit });
+            let grower = grower.get_or_insert_with(|| {
+                let links = self.links(atoms);
+                Grower::new(self.worths(index, atoms, &links), links)
+            });
+            let saving = grower.grow(taken.iter().map(|taken| taken & units != 0));
+            if saving > 0.0 && saving + preference > to_beat {
+                best = Some(Region {
+                    register,
+                    inside: grower.inside(),
+                    benefit: saving + preference,
+                });
             }
         }
         best
     }
-}
-
-/// Chooses the atoms to keep in a register, and says what that saves.
-///
-/// Links are contracted from the most frequent down, except those that would join a use to interference. What is left
-/// uncontracted is a cut through the coldest links. Each connected part then has to pay for its own loads and stores.
-fn grow_region(
-    atoms: &[Atom],
-    links: &[Link],
-    entry_cost: &[f32],
-    is_blocked: impl Fn(usize) -> bool,
-) -> (Vec<bool>, f32) {
-    fn root(parents: &mut [usize], mut atom: usize) -> usize {
-        while parents[atom] != atom {
-            parents[atom] = parents[parents[atom]];
-            atom = parents[atom];
-        }
-        atom
-    }
-    let mut parents: Vec<_> = (0..atoms.len()).collect();
-    let mut sides: Vec<_> = (0..atoms.len())
-        .map(|atom| if is_blocked(atom) { Side::Elsewhere } else { Side::Undecided })
-        .collect();
-    for link in links {
-        let (from, to) = (root(&mut parents, link.from), root(&mut parents, link.to));
-        let side = if link.from == link.to { Side::Register } else { sides[from] };
-        if sides[to] == Side::Undecided {
-            sides[to] = side;
-        }
-        if side == Side::Undecided || side == sides[to] {
-            // The lower root stays, which keeps the trees flat.
-            (parents[from.max(to)], sides[from.min(to)]) = (from.min(to), sides[to]);
-        }
-    }
-    (0..atoms.len()).for_each(|atom| parents[atom] = root(&mut parents, atom));
-    let roots = parents;
-
-    #[derive(Clone, Copy, Default)]
-    struct Account {
-        loads_saved: f32,
-        definitions: f32,
-        exits: f32,
-    }
-    let mut accounts = vec![Account::default(); atoms.len()];
-    for (number, atom) in atoms.iter().enumerate() {
-        accounts[roots[number]].loads_saved += atom.loads - entry_cost[number];
-        accounts[roots[number]].definitions += atom.stores;
-    }
-    for link in links.iter().filter(|link| roots[link.from] != roots[link.to]) {
-        accounts[roots[link.from]].exits += link.frequency;
-        accounts[roots[link.to]].loads_saved -= link.frequency;
-    }
-    // A value is stored either where it is defined or where it leaves the register, whichever is rarer.
-    let benefit_of = |part: usize| {
-        let Account { loads_saved, definitions, exits } = accounts[part];
-        if sides[part] == Side::Register {
-            (loads_saved + definitions - exits.min(definitions)).max(0.0)
-        } else {
-            0.0
-        }
-    };
-    let benefit = (0..atoms.len()).filter(|&atom| roots[atom] == atom).map(benefit_of).sum();
-    (roots.iter().map(|&part| benefit_of(part) > 0.0).collect(), benefit)
 }
