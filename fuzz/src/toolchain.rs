@@ -2,6 +2,7 @@
 
 use sd8516_asm::{Style, disassemble};
 use sd8516_driver::{Build, Error, Options};
+use sd8516_ir::binary;
 use sd8516_object::{Archive, Object};
 use sd8516_runtime::RUNTIME;
 
@@ -64,9 +65,9 @@ pub fn flags(input: &[u8]) {
 
 /// An object or an archive, through the disassembler and the linker. Or the IR that one carries, past its checksum.
 pub fn objects(input: &[u8]) {
-    if let [_level, b'S', b'D', b'I', b'R', _version, rest @ ..] = input {
-        let body = rest.get(size_of::<u64>()..).unwrap_or_default();
-        return drop(sd8516_ir::binary::read(&sd8516_ir::binary::seal(body)));
+    if let [_level, b'S', b'D', b'I', b'R', ..] = input {
+        let body = input.get(1 + binary::seal(&[]).len()..).unwrap_or_default();
+        return drop(binary::read(&binary::seal(body)).map(|module| sd8516_ir::verify(&module)));
     }
     if let Ok(object) = Object::from_bytes(input) {
         disassemble(&object, |_| true, Style::Annotated(&mut |_, _| None));

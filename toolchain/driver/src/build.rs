@@ -3,20 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use sd8516_asm as asm;
+use sd8516_cfront::{self as cfront, MacroOption};
 use sd8516_codegen as codegen;
 use sd8516_diagnostics::{FileId, SourceMap, Span, Transcript};
 use sd8516_ir as ir;
 use sd8516_object::Object;
+use sd8516_opt::{self as opt, Level};
 
 use crate::input::{File, Input, Kind, Language};
 use crate::options::Flavour;
 use crate::preprocessed::{Origins, has_directives};
-use crate::program::carried;
-use crate::{Options, Result, Runtime, files, float_formats};
-use sd8516_cfront as cfront;
-use sd8516_cfront::MacroOption;
-use sd8516_opt as opt;
-use sd8516_opt::Level;
+use crate::{Options, Result, Runtime, carried, files, float_formats};
 
 /// How much of the program a module is.
 #[derive(Clone, Copy, PartialEq)]

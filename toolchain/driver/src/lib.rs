@@ -5,6 +5,7 @@
 
 mod assets;
 mod build;
+mod carried;
 mod commands;
 mod depend;
 mod editor;

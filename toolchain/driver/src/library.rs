@@ -7,10 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sd8516_ir::{self as ir, Definition, Function, Linkage, SymbolId};
 use sd8516_link::{Library, Module};
 use sd8516_object::{Archive, Binding, Object, SymbolKind};
-
-use crate::program::carried;
-use crate::{Build, Error, Result, Runtime};
 use sd8516_opt::Level;
+
+use crate::{Build, Error, Result, Runtime, carried};
 
 /// A function of more bytes than this is too large for inlining to pay.
 const LARGEST_INLINED: u32 = 72;

@@ -7,11 +7,12 @@ use sd8516_diagnostics::Span;
 use sd8516_ir as ir;
 use sd8516_link::{self as link, Library, Linker, Module, START_SYMBOL};
 use sd8516_object::{Archive, Binding, CHECK_SYMBOL, FileKind, Object, Place, Program, Symbol};
+use sd8516_opt::{self as opt, Level};
 
 use crate::build::Scope;
 use crate::input::{File, Input, Kind, Language};
-use crate::{Build, Error, Result, library};
-use sd8516_opt::{self as opt, Level};
+use crate::threads::side_by_side;
+use crate::{Build, Error, Result, carried, library};
 
 const MAIN: &str = "main";
 /// The name of the C that describes the assets.
@@ -19,35 +20,6 @@ const ASSET_RECORDS: &str = "<built-in>/assets.c";
 
 /// `-l` names that the built-in library stands for.
 const BUILT_IN_LIBRARIES: [&str; 4] = ["c", "m", "gcc", "sd8516"];
-
-/// The IR in an object: a byte for the level that it was compiled at, then the module.
-pub(crate) mod carried {
-    use super::{Level, Object, ir};
-
-    const LEVELS: [Level; 4] = [Level::O0, Level::O1, Level::Os, Level::O2];
-
-    pub fn write(module: &ir::Module, level: Level) -> Vec<u8> {
-        let code = LEVELS.iter().position(|&known| known == level).unwrap_or(0);
-        [vec![code as u8], ir::binary::write(module)].concat()
-    }
-
-    /// The highest level among `objects`.
-    pub fn level<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Option<Level> {
-        LEVELS
-            .get(usize::from(*objects.into_iter().filter_map(|object| object.ir.first()).max()?))
-            .copied()
-    }
-
-    pub fn read(object: &Object) -> Result<ir::Module, String> {
-        let module = read_unverified(object)?;
-        ir::verify(&module).map(|()| module)
-    }
-
-    /// Only its names and signatures can be trusted.
-    pub fn read_unverified(object: &Object) -> Result<ir::Module, String> {
-        ir::binary::read(object.ir.get(1..).unwrap_or_default())
-    }
-}
 
 /// A program's inputs, sorted by what happens to them next.
 #[derive(Default)]
@@ -267,12 +239,18 @@ impl Build<'_> {
         let level = self.options.level.or_else(recorded).unwrap_or(Level::O2);
         let merges = self.options.merges(level);
         let (mut native, mut unmerged) = (Vec::new(), Vec::new());
+        let compiled: Vec<_> =
+            objects.iter().filter(|module| carried::level([&module.object]).is_some()).collect();
+        let mut stored =
+            side_by_side(&compiled, |module| carried::read(&module.object)).into_iter();
         for module in objects {
-            let Some(own_level) = carried::level([&module.object]) else {
+            let level_and_ir =
+                carried::level([&module.object]).and_then(|own| Some((own, stored.next()?)));
+            let Some((own_level, ir)) = level_and_ir else {
                 native.push(module);
                 continue;
             };
-            let ir = carried::read(&module.object).map_err(|error| in_file(&module.name, error))?;
+            let ir = ir.map_err(|error| in_file(&module.name, error))?;
             if merges && own_level != Level::O0 {
                 modules.push(ir);
             } else {

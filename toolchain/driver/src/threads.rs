@@ -8,18 +8,24 @@ use sd8516_ir::bottom_up::{STACK_BYTES, pool};
 use crate::input::Input;
 use crate::{Build, Error, Result};
 
-fn cannot_start(error: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot start the compiler: {error}"))
+/// The result of `job` for each item, in order.
+pub(crate) fn side_by_side<I: Sync, T: Send>(items: &[I], job: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    match (items.len() > 1).then(pool).flatten() {
+        Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&job).collect()),
+        None => items.iter().map(job).collect(),
+    }
 }
 
-impl<'a> Build<'a> {
+impl Build<'_> {
     pub(crate) fn on_big_stack<T: Send>(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<T> + Send,
     ) -> Result<T> {
         thread::scope(|scope| {
             let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            let thread = thread.spawn_scoped(scope, || work(self)).map_err(cannot_start)?;
+            let thread = thread
+                .spawn_scoped(scope, || work(self))
+                .map_err(|error| Error::new(format!("cannot start the compiler: {error}")))?;
             thread.join().unwrap_or_else(|_| {
                 Err(Error::new("the compiler has a fault; please report it, with this input"))
             })
@@ -35,14 +41,10 @@ impl<'a> Build<'a> {
         mut accept: impl FnMut(&mut Self, &Input, usize, T) -> Result<()>,
     ) -> Result<()> {
         let (options, runtime) = (self.options, self.runtime);
-        let apart = |input| {
+        let results = side_by_side(inputs, |input| {
             let mut build = Build::new(options, runtime);
             (job(&mut build, input), build)
-        };
-        let results: Vec<_> = match (inputs.len() > 1).then(pool).flatten() {
-            Some(pool) => pool.install(|| inputs.par_iter().with_max_len(1).map(apart).collect()),
-            None => inputs.iter().map(apart).collect(),
-        };
+        });
         let mut has_failed = false;
         for (input, (result, build)) in inputs.iter().zip(results) {
             let first_dependency = self.dependencies.len();

@@ -3,7 +3,6 @@
 //! A magic number, a version and a checksum come first. The rest is each field in the order in which
 //! it is declared, with every number as LEB128.
 
-use std::hash::Hasher;
 use std::sync::Arc;
 
 use sd8516_debuginfo::{
@@ -50,10 +49,8 @@ pub fn read(bytes: &[u8]) -> Result<Module, String> {
     Ok(module)
 }
 
-fn checksum(bytes: &[u8]) -> [u8; 8] {
-    let mut hasher = rustc_hash::FxHasher::default();
-    hasher.write(bytes);
-    hasher.finish().to_le_bytes()
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    crc32fast::hash(bytes).to_le_bytes()
 }
 
 trait Stored: Sized {

@@ -66,7 +66,8 @@ fn parents_by_position(cfg: &Cfg) -> Vec<u32> {
     parents[0] = 0;
     // What one block's search has climbed through lies under its result so far, so no climb repeats.
     let (mut climbed, mut search) = (vec![0; parents.len()], 0_u32);
-    let mut changed = true;
+    // Without a cycle, one sweep meets each block after all its predecessors, and is right.
+    let (mut changed, mut has_cycle) = (true, false);
     while std::mem::take(&mut changed) {
         for (position, &block) in cfg.order.iter().enumerate().skip(1) {
             search += 1;
@@ -74,6 +75,7 @@ fn parents_by_position(cfg: &Cfg) -> Vec<u32> {
             for &predecessor in cfg.predecessors(block).iter().rev() {
                 let mut other = cfg.position(predecessor);
                 if parents[other as usize] == UNKNOWN {
+                    has_cycle = true;
                     continue;
                 }
                 parent = if parent == UNKNOWN { other } else { parent };
@@ -85,6 +87,7 @@ fn parents_by_position(cfg: &Cfg) -> Vec<u32> {
             }
             changed |= std::mem::replace(&mut parents[position], parent) != parent;
         }
+        changed &= has_cycle;
     }
     parents
 }
