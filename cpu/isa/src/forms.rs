@@ -63,7 +63,6 @@ const fn mem(mode: Mode) -> Pattern {
     Pattern::Mem(None, mode)
 }
 
-#[derive(Default)]
 struct List(Vec<Form>);
 
 impl List {
@@ -83,7 +82,8 @@ const COMMON: u32 = 9;
 const RARE: u32 = 11;
 
 pub(crate) fn list() -> Vec<Form> {
-    let mut list = List::default();
+    // Every process builds this, so it should not be copied as it grows.
+    let mut list = List(Vec::with_capacity(2048));
     constants(&mut list);
     arithmetic(&mut list);
     shifts(&mut list);

@@ -10,28 +10,30 @@ use crate::{Form, Instruction, Op};
 const INDEX_BITS: u32 = 12;
 
 struct Table {
-    by_opcode: Vec<Form>,
-    /// For each value of an opcode's first [`INDEX_BITS`] bits: how many forms come before it.
-    index: Vec<u16>,
     /// Sorted by operation, then length.
-    by_op: Vec<Form>,
+    forms: Vec<Form>,
+    /// Each opcode in order, with its place in `forms`.
+    opcodes: Vec<(u64, u16)>,
+    /// For each value of an opcode's first [`INDEX_BITS`] bits: how many opcodes come before it.
+    index: Vec<u16>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut space = CodeSpace::default();
-    let mut by_op = crate::forms::list();
-    for form in &mut by_op {
+    let mut forms = crate::forms::list();
+    for form in &mut forms {
         form.opcode = space.claim(form.opcode_bits());
     }
-    let mut by_opcode = by_op.clone();
-    by_opcode.sort_unstable_by_key(|form| form.opcode);
-    by_op.sort_by_key(|form| (form.op, form.length()));
+    // Forms are large, and this moves each only once.
+    forms.sort_by_cached_key(|form| (form.op, form.length() as u8));
+    let mut opcodes: Vec<_> = forms.iter().map(|form| form.opcode).zip(0..).collect();
+    opcodes.sort_unstable_by_key(|&(opcode, _)| opcode);
     let mut index = Vec::with_capacity((1 << INDEX_BITS) + 1);
-    for (earlier, form) in (0..).zip(&by_opcode) {
-        index.resize(prefix(form.opcode) + 1, earlier);
+    for (earlier, &(opcode, _)) in (0..).zip(&opcodes) {
+        index.resize(prefix(opcode) + 1, earlier);
     }
-    index.resize((1 << INDEX_BITS) + 1, by_opcode.len() as u16);
-    Table { by_opcode, index, by_op }
+    index.resize((1 << INDEX_BITS) + 1, opcodes.len() as u16);
+    Table { forms, opcodes, index }
 });
 
 const fn prefix(head: u64) -> usize {
@@ -69,13 +71,12 @@ impl CodeSpace {
 
 /// The forms of `op`, shortest first.
 pub fn forms(op: Op) -> &'static [Form] {
-    let from = &TABLE.by_op[TABLE.by_op.partition_point(|form| form.op < op)..];
+    let from = &TABLE.forms[TABLE.forms.partition_point(|form| form.op < op)..];
     &from[..from.partition_point(|form| form.op == op)]
 }
 
-/// Every form, in the order of their opcodes.
 pub fn all_forms() -> &'static [Form] {
-    &TABLE.by_opcode
+    &TABLE.forms
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,10 +100,10 @@ impl Decoded {
 pub fn decode(bytes: &[u8], at: u32) -> Option<Decoded> {
     let padded = || std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0));
     let head = u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded));
-    let Table { by_opcode, index, .. } = &*TABLE;
+    let Table { forms, opcodes, index } = &*TABLE;
     let (first, end) = (usize::from(index[prefix(head)]), usize::from(index[prefix(head) + 1]));
-    let after = first + by_opcode[first..end].partition_point(|form| form.opcode <= head);
-    let form = by_opcode[..after].last()?;
+    let after = first + opcodes[first..end].partition_point(|&(opcode, _)| opcode <= head);
+    let form = &forms[usize::from(opcodes[..after].last()?.1)];
     if (head ^ form.opcode).leading_zeros() < form.opcode_bits() {
         return None;
     }
