@@ -1,6 +1,6 @@
-//! Runs the stages on threads with room to recurse, and the files of one build side by side.
+//! Runs the stages with room to recurse, and the files of one build side by side.
 
-use std::thread;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
 use sd8516_ir::bottom_up::{STACK_BYTES, pool};
@@ -17,19 +17,14 @@ pub(crate) fn side_by_side<I: Sync, T: Send>(items: &[I], job: impl Fn(&I) -> T 
 }
 
 impl Build<'_> {
-    pub(crate) fn on_big_stack<T: Send>(
+    /// Changing stacks costs a small build much less than starting a thread.
+    pub(crate) fn on_big_stack<T>(
         &mut self,
-        work: impl FnOnce(&mut Self) -> Result<T> + Send,
+        work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        thread::scope(|scope| {
-            let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            let thread = thread
-                .spawn_scoped(scope, || work(self))
-                .map_err(|error| Error::new(format!("cannot start the compiler: {error}")))?;
-            thread.join().unwrap_or_else(|_| {
-                Err(Error::new("the compiler has a fault; please report it, with this input"))
-            })
-        })
+        catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || work(self)))).unwrap_or_else(
+            |_| Err(Error::new("the compiler has a fault; please report it, with this input")),
+        )
     }
 
     /// Does `job` for each input, and hands the results to `accept` in order, each with the index of the first
