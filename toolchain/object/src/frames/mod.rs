@@ -23,7 +23,7 @@ struct Cell {
     length: u8,
     is_data: bool,
     starts_function: bool,
-    /// The compiler says that the call before it never returns.
+    /// A call just before it never returns: the compiler says so, or the call ends its function.
     follows_dead_end: bool,
 }
 
@@ -62,7 +62,12 @@ impl FrameTable {
             match (symbol.name.as_str(), symbol.kind) {
                 ("", _) => {}
                 (name @ (DATA_MARK | CODE_MARK), _) => marks.push((address, name == DATA_MARK)),
-                (_, SymbolKind::Function | SymbolKind::AddressedFunction) => functions.push(entry),
+                (_, SymbolKind::Function | SymbolKind::AddressedFunction) => {
+                    functions.push(entry);
+                    if let Some(after) = table.cell_mut(address.saturating_add(symbol.size)) {
+                        after.follows_dead_end = true;
+                    }
+                }
                 (_, SymbolKind::Label | SymbolKind::Data) => labels.push(entry),
             }
         }
