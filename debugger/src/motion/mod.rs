@@ -141,6 +141,9 @@ impl Debugger {
         if motion == Motion::Finish && self.stack().nth(self.selected + 1).is_none() {
             fail!("\"finish\" not meaningful in the outermost frame.");
         }
+        // A run that begins from a saved state has left its start behind.
+        let is_past = motion == Motion::Start && self.now() > 0;
+        let motion = if is_past { Motion::Cycle(self.now()) } else { motion };
         self.passed = self.has_started.then(|| self.now());
         self.plan = Some(match (direction, motion) {
             (_, Motion::Cycle(cycle)) if cycle <= self.now() => {
