@@ -1,5 +1,6 @@
 //! Joins the debugger to a [`Session`] and its window.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -41,6 +42,8 @@ pub struct Debuggee {
     flags: sd8516_driver::Options,
     /// From `run < FILE`.
     input: Option<PathBuf>,
+    /// The scripts and other files that commands have named for reading.
+    files_read: RefCell<Vec<PathBuf>>,
 }
 
 fn explained(error: anyhow::Error) -> debugger::Error {
@@ -100,7 +103,14 @@ impl Debuggee {
         let guest = build_for_state(&options, &mut flags, &*user)?;
         let front = Front::open_if_possible(&mut options, &guest.name, |text| user.warn(text))?;
         let session = open_session(&options, guest, &user, None)?;
-        Ok(Self { session, front: Some(front), user, flags, input: None })
+        Ok(Self {
+            session,
+            front: Some(front),
+            user,
+            flags,
+            input: None,
+            files_read: RefCell::default(),
+        })
     }
 
     pub fn has_closed_window(&self) -> bool {
@@ -114,8 +124,20 @@ impl Debuggee {
         Ok(())
     }
 
+    /// Refuses any output, `more` included, that would replace a file which was read.
+    fn check_outputs(&self, more: Option<&PathBuf>) -> Result<()> {
+        let inputs = [&self.session.guest.sources[..], &self.files_read.borrow()].concat();
+        run::check_outputs(&self.session.options, &inputs, more.into_iter())
+    }
+
+    fn note_input(&self, path: &Path) -> Result<()> {
+        self.files_read.borrow_mut().push(path.into());
+        self.check_outputs(None)
+    }
+
     /// Writes the files that the options ask for.
     pub fn finish(&mut self) -> Result<()> {
+        self.check_outputs(None)?;
         if self.session.machine.end().is_some() {
             self.session.run_last_frame()?;
         }
@@ -162,6 +184,7 @@ impl Debuggee {
             options.arguments = arguments.iter().map(Into::into).collect();
         }
         let input = launch.input.as_ref().map(PathBuf::from).or(self.input.clone());
+        input.iter().try_for_each(|path| self.note_input(path))?;
         let session = open_session(
             &options,
             build(&options, &self.flags, &*self.user)?,
@@ -251,16 +274,16 @@ impl Target for Debuggee {
     }
 
     fn read_script(&self, path: &str) -> debugger::Result<String> {
+        self.note_input(path.as_ref()).map_err(explained)?;
         let bytes = read_input(path.as_ref()).map_err(explained)?;
         Ok(String::from_utf8_lossy(&without_utf16(bytes.into())).into())
     }
 
     fn save_screenshot(&self, path: &str) -> debugger::Result<()> {
         let save = |path: PathBuf| {
-            let Session { options, guest, machine, .. } = &self.session;
             ensure!(path != *"-", "standard output is the debugger's own; name a file");
-            run::check_outputs(options, &guest.sources, [&path].into_iter())?;
-            run::save(&Some(path), || run::encode_png(&machine.picture_now()))
+            self.check_outputs(Some(&path))?;
+            run::save(&Some(path), || run::encode_png(&self.session.machine.picture_now()))
         };
         save(path.into()).map_err(explained)
     }

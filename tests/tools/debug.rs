@@ -557,3 +557,33 @@ fn only_a_bare_bracket_redirects() {
     let output = batch(source, "printf A > 'i n'", r#"-ex 'run "a<b" \< "c\"<"<"i n" d'"#);
     assert_eq!(output, "a<b\n<\nc\"<\nd\n[Program exited with status 65]\n");
 }
+
+#[test]
+fn no_output_replaces_a_file_that_a_command_reads() {
+    let folder = Folder::with(&[("a.c", "int main(void) {}"), ("mine", "info line\n")]);
+    for flags in ["-x mine", "-ex 'source mine'", "-ex 'run < mine'", "< mine"] {
+        let command = format!("sd8516 debug --headless --batch a.c --stats mine {flags}");
+        assert!(folder.shell(&format!("{command} 2>&1")).output.contains("mine is an input"));
+        assert_eq!(folder.output("cat mine"), "info line\n", "{flags}");
+    }
+}
+
+#[test]
+fn assembly_that_is_linked_after_the_start_up_code_has_a_caller() {
+    let folder = Folder::with(&[
+        ("m.c", "int f(int);\nint main(void) { return f(2) + 1; }"),
+        ("f.sda", ".global f\nf: ADD A, 7\nRET"),
+    ]);
+    let output = folder.output("sd8516 debug --headless --batch m.c f.sda -ex 'b f' -ex r -ex bt");
+    assert!(output.contains("in main () at m.c:2"), "{output}");
+}
+
+#[test]
+fn start_stays_at_a_loaded_state() {
+    let folder = Folder::with(&[("a.c", "int main(void) {\nfor (volatile int i;;)\ni = 1;\n}")]);
+    folder.output("sd8516 run --headless -O0 -g a.c --frames 2 --save-state s");
+    let debug = "sd8516 debug --headless --batch a.c --load-state s --max-cycles 1M";
+    let [start, nowhere] =
+        ["start", "starti"].map(|it| folder.output(&format!("{debug} -ex {it}")));
+    assert_eq!(start, nowhere);
+}

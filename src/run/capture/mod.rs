@@ -103,7 +103,10 @@ pub fn check_outputs<'a>(
     more: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<()> {
     let Options { save_state, load_state, .. } = options;
-    let mut inputs: Vec<_> = sources.iter().chain(&options.input).collect();
+    let redirected = Some(PathBuf::from("/dev/stdin")).filter(|stdin| stdin.is_file());
+    let mut inputs: Vec<_> = sources.iter().chain(&options.input).chain(&redirected).collect();
+    #[cfg(feature = "window")]
+    inputs.extend(&options.controls);
     // A run may carry a state on, but nothing else may replace it.
     draft::check_targets(save_state.iter(), &inputs)?;
     let is_carried_on = save_state.iter().zip(load_state).any(|(new, old)| same_file(new, old));
