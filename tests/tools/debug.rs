@@ -583,7 +583,5 @@ fn start_stays_at_a_loaded_state() {
     let folder = Folder::with(&[("a.c", "int main(void) {\nfor (volatile int i;;)\ni = 1;\n}")]);
     folder.output("sd8516 run --headless -O0 -g a.c --frames 2 --save-state s");
     let debug = "sd8516 debug --headless --batch a.c --load-state s --max-cycles 1M";
-    let [start, nowhere] =
-        ["start", "starti"].map(|it| folder.output(&format!("{debug} -ex {it}")));
-    assert_eq!(start, nowhere);
+    assert!(folder.output(&format!("{debug} -ex start")).starts_with("main () at a.c:"));
 }
