@@ -30,6 +30,8 @@ pub struct Program {
     /// By [`Compiler`].
     pub compile_seconds: [Option<f64>; 2],
     pub bytes: [Option<f64>; 2],
+    /// Of our own objects.
+    pub link_seconds: Option<f64>,
 }
 
 impl Program {
@@ -43,7 +45,9 @@ impl Program {
         for &runner in runners {
             self.run_on(tools, runner)?;
         }
-        self.compile_with(tools, Compiler::Ours)?;
+        let objects = self.compile_with(tools, Compiler::Ours)?;
+        let linked = run(&mut tools.link(&objects, &self.stem.with_extension("linked")))?;
+        keep_best(&mut self.link_seconds, linked.seconds);
         // A program may well be too large for the msp430's 64 KiB.
         if let Err(error) = self.compile_with(tools, Compiler::Clang)
             && is_first
@@ -89,19 +93,21 @@ impl Program {
         Ok(())
     }
 
-    fn compile_with(&mut self, tools: &Tools, compiler: Compiler) -> Result<()> {
-        let object = self.stem.with_extension("o");
-        let (mut seconds, mut bytes) = (0.0, 0);
-        for source in &self.sources {
-            seconds += run(&mut tools.compile(compiler, "-O2", source, &object))?.seconds;
+    /// Returns the objects that it made at -O2.
+    fn compile_with(&mut self, tools: &Tools, compiler: Compiler) -> Result<Vec<PathBuf>> {
+        let (mut seconds, mut bytes, mut objects) = (0.0, 0, Vec::new());
+        for (number, source) in self.sources.iter().enumerate() {
+            let object = self.stem.with_extension(format!("{number}.o"));
             if self.bytes[compiler as usize].is_none() {
                 run(&mut tools.compile(compiler, "-Os", source, &object))?;
                 bytes += code_bytes(&object)?;
             }
+            seconds += run(&mut tools.compile(compiler, "-O2", source, &object))?.seconds;
+            objects.push(object);
         }
         keep_best(&mut self.compile_seconds[compiler as usize], seconds);
         self.bytes[compiler as usize].get_or_insert(bytes as f64);
-        Ok(())
+        Ok(objects)
     }
 }
 

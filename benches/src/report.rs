@@ -42,6 +42,10 @@ const COMPILERS: &[Column] = &[
     ("ours, ms", 1, |p| milliseconds(p, Ours)),
     ("clang, ms", 1, |p| milliseconds(p, Clang)),
     ("clang / ours", 2, |p| Some(milliseconds(p, Clang)? / milliseconds(p, Ours)?)),
+    ("our link, ms", 1, |p| Some(p.link_seconds? * 1e3)),
+    ("clang / ours and link", 2, |p| {
+        Some(milliseconds(p, Clang)? / (milliseconds(p, Ours)? + p.link_seconds? * 1e3))
+    }),
 ];
 
 fn time(program: &Program, runner: Runner) -> Option<f64> {

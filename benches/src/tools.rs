@@ -81,6 +81,12 @@ impl Tools {
         command
     }
 
+    pub fn link(&self, objects: &[PathBuf], program: &Path) -> Command {
+        let mut command = Command::new(&self.sd8516);
+        command.arg("cc").args(objects).arg("-o").arg(program);
+        command
+    }
+
     /// Builds for one of the two QEMUs, with picolibc's fast variant as the C library.
     pub fn build_riscv(&self, runner: Runner, sources: &[PathBuf], program: &Path) -> Command {
         let mut gcc = Command::new("riscv64-unknown-elf-gcc");
