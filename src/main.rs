@@ -1,6 +1,5 @@
-/// The compiler and the translator make many small allocations on several threads.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: sd8516_system::Allocator = sd8516_system::Allocator;
 
 fn main() -> std::process::ExitCode {
     sd8516::main()

@@ -1,13 +1,14 @@
 //! The few calls to the host's C libraries that no safe crate makes. They are here so that the command can forbid `unsafe`.
 
-#![cfg(unix)]
-
+mod allocator;
+#[cfg(unix)]
 pub mod xlib;
 
-use std::ffi::c_int;
+pub use allocator::Allocator;
 
 /// Whether this process ignores `signal`, as `nohup` makes it.
-pub fn is_ignored(signal: c_int) -> bool {
+#[cfg(unix)]
+pub fn is_ignored(signal: std::ffi::c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the old one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
