@@ -90,7 +90,8 @@ impl Checker<'_> {
             };
             let mut available = true;
             if let Inst::Phi(incoming) = &node.inst {
-                if index >= phi_count || !self.has_each_predecessor_once(incoming, block) {
+                let is_misplaced = index >= phi_count || block == Block::ENTRY;
+                if is_misplaced || !self.has_each_predecessor_once(incoming, block) {
                     return fail("a phi is misplaced, or does not match its block's predecessors");
                 }
                 let mut live = incoming.iter().filter(|entry| self.cfg.is_reachable(entry.0));

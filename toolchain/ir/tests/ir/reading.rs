@@ -139,6 +139,7 @@ fn what_is_not_supported_is_refused_by_name() {
             "the intrinsic llvm.eh.sjlj.longjmp is not supported",
         ),
         (in_function("store i8 %missing, ptr %p"), "2:10: %missing is not defined"),
+        (in_function("first:\n%v = phi ptr [ %p, %first ]"), "a phi is misplaced"),
         (in_function("store i8 %p, ptr %p"), "'p' does not have the type"),
         (
             in_function("%a = add i8 %b, 1\n%b = add i8 %a, 1"),
