@@ -83,6 +83,12 @@ impl Build<'_> {
 
     pub(crate) fn program_from(&mut self, inputs: &[Input]) -> Result<Program> {
         let (inputs, assets) = self.take_assets(inputs)?;
+        // These go first, so that a bad name is not blamed on a file that includes it.
+        let compile = |assets: sd8516_assets::Converted| {
+            let records = Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?;
+            Ok((self.part(records).map_err(with_note_on_names)?, assets.object))
+        };
+        let assets = assets.map(compile).transpose()?;
         let mut parts = Parts::default();
         if let [input] = &inputs[..] {
             let file = self.read(input)?;
@@ -100,10 +106,9 @@ impl Build<'_> {
                 Ok(())
             })?;
         }
-        if let Some(assets) = assets {
-            let records = Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?;
-            parts.add(self.part(records)?);
-            parts.objects.push(Module::new("the assets", assets.object));
+        if let Some((records, data)) = assets {
+            parts.add(records);
+            parts.objects.push(Module::new("the assets", data));
         }
         self.link_parts(parts)
     }
@@ -333,6 +338,14 @@ impl Build<'_> {
         });
         Ok(program)
     }
+}
+
+/// The C that describes the assets is ours, apart from the names that the user chose.
+fn with_note_on_names(mut error: Error) -> Error {
+    let note =
+        "note: a `name` in assets.toml must not be a keyword, a macro or a name in <sd8516.h>\n";
+    error.0.add_text(note.to_owned());
+    error
 }
 
 fn in_file(name: &str, error: impl std::fmt::Display) -> Error {
