@@ -124,8 +124,8 @@ impl Form {
     pub(crate) fn decode(&self, head: u64, bytes: &[u8], at: u32) -> Option<Instruction> {
         let tail = bytes.get(self.head_bytes as usize..self.length())?;
         let mut unpacker = Unpacker { fields: head << self.opcode_bits(), tail, end: self.end(at) };
-        let mut operands = [Operand::Imm(0); 3];
-        for (operand, pattern) in operands.iter_mut().zip(self.patterns()) {
+        let mut instruction = Instruction::blank(self.op, self.operand_count);
+        for (operand, pattern) in instruction.operands_mut().iter_mut().zip(self.patterns()) {
             *operand = match *pattern {
                 Pattern::Reg(class) => Operand::Reg(unpacker.reg(class)?),
                 Pattern::Imm(number) => Operand::Imm(unpacker.number(number)),
@@ -136,7 +136,6 @@ impl Form {
                 }
             };
         }
-        let mut instruction = Instruction::new(self.op, &operands[..self.patterns().len()]);
         let width = instruction.width();
         for (operand, pattern) in instruction.operands_mut().iter_mut().zip(self.patterns()) {
             if let Operand::Imm(value) = operand {
@@ -164,7 +163,7 @@ fn fits(value: i64, width: Width) -> bool {
     value as u64 <= width.mask() || width.signed(value as u64) == value
 }
 
-fn extend(field: u64, bytes: u32, extension: Extension, end: i64) -> i64 {
+fn extend(field: u64, bytes: u8, extension: Extension, end: i64) -> i64 {
     let unused = 64 - 8 * bytes;
     let signed = (field << unused) as i64 >> unused;
     match extension {
@@ -177,7 +176,7 @@ fn extend(field: u64, bytes: u32, extension: Extension, end: i64) -> i64 {
 struct Packer {
     fields: u64,
     tail: u64,
-    tail_bits: u32,
+    tail_bits: u8,
     end: i64,
 }
 
@@ -186,6 +185,7 @@ impl Packer {
         self.fields = self.fields << bits | u64::from(value);
     }
 
+    #[inline]
     fn reg(&mut self, class: Class, reg: Reg) -> Option<()> {
         class.code(reg).map(|code| self.field(code, class.bits()))
     }
@@ -200,7 +200,7 @@ impl Packer {
                 let distance = value.wrapping_sub(first.into()) as u64 & width.mask();
                 let field = distance / step as u64;
                 (field >> bits == 0 && field * step as u64 == distance)
-                    .then(|| self.field(field as u32, bits))
+                    .then(|| self.field(field as u32, bits.into()))
             }
             Number::Tail { bytes, extension } => {
                 let field = match extension {
@@ -265,7 +265,9 @@ impl Unpacker<'_> {
 
     fn number(&mut self, number: Number) -> i64 {
         match number {
-            Number::Small { bits, first, step } => (first + self.field(bits) as i32 * step).into(),
+            Number::Small { bits, first, step } => {
+                i64::from(first) + i64::from(self.field(bits.into())) * i64::from(step)
+            }
             Number::Tail { bytes, extension } => {
                 let (field, rest) = self.tail.split_at(bytes as usize);
                 self.tail = rest;

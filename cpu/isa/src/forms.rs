@@ -18,7 +18,7 @@ const ANY: Pattern = Pattern::Reg(Class::Any);
 const SOURCE: Pattern = Pattern::Reg(Class::Source);
 const POINTER: Pattern = Pattern::Reg(Class::Pointer);
 
-const fn tail(bytes: u32, extension: Extension) -> Number {
+const fn tail(bytes: u8, extension: Extension) -> Number {
     Number::Tail { bytes, extension }
 }
 
@@ -33,7 +33,7 @@ const REL8: Number = tail(1, Extension::Relative);
 const REL16: Number = tail(2, Extension::Relative);
 const ZERO: Number = small(0, 0, 1);
 
-const fn small(bits: u32, first: i32, step: i32) -> Number {
+const fn small(bits: u8, first: i16, step: u8) -> Number {
     Number::Small { bits, first, step }
 }
 
@@ -357,7 +357,7 @@ fn system(list: &mut List) {
     list.add(&[Rti, Yield, Pushf, Popf], 2, &[]);
     list.add(&[Setf, Clrf, Testf], 2, &[imm(small(4, 0, 1))]);
     for control_bit in [Status::FAST, Status::INTERRUPTS] {
-        list.add(&[Setf, Clrf], 2, &[imm(small(0, control_bit.bits().into(), 1))]);
+        list.add(&[Setf, Clrf], 2, &[imm(small(0, control_bit.bits().cast_signed(), 1))]);
     }
     list.add(&[Setf, Clrf, Testf], 2, &[imm(U16)]);
     list.add(&[Setsl, Getsl], 2, &[PAIR]);

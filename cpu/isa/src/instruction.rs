@@ -124,8 +124,7 @@ pub struct Instruction {
 impl Instruction {
     /// A shift with one operand shifts by 1. An instruction with the wrong operands has no form.
     pub fn new(op: Op, operands: &[Operand]) -> Instruction {
-        let mut instruction =
-            Instruction { op, count: operands.len().min(4) as u8, operands: [Operand::Imm(0); 3] };
+        let mut instruction = Instruction::blank(op, operands.len().min(4) as u8);
         for (slot, operand) in instruction.operands.iter_mut().zip(operands) {
             *slot = *operand;
         }
@@ -134,6 +133,10 @@ impl Instruction {
             instruction.operands[1] = Operand::Imm(1);
         }
         instruction
+    }
+
+    pub(crate) fn blank(op: Op, count: u8) -> Instruction {
+        Instruction { op, count, operands: [Operand::Imm(0); 3] }
     }
 
     pub fn operands(&self) -> &[Operand] {

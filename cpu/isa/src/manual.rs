@@ -148,7 +148,7 @@ fn number(number: Number) -> String {
         Number::Small { bits: 0, first, .. } => first.to_string(),
         Number::Small { bits, first, step: 1 } => format!("{first}..{}", first + (1 << bits) - 1),
         Number::Small { bits, first, step } => {
-            format!("{first}..{}/{step}", first + ((1 << bits) - 1) * step)
+            format!("{first}..{}/{step}", first + ((1 << bits) - 1) * i16::from(step))
         }
         Number::Tail { bytes, extension: Extension::Unsigned } => format!("u{}", 8 * bytes),
         Number::Tail { bytes, extension: Extension::Signed } => format!("s{}", 8 * bytes),

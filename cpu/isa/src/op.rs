@@ -56,6 +56,8 @@ macro_rules! operations {
     ($($op:ident $(($argument:ident))? $name:literal [$($role:ident),*] $reads:ident $writes:ident $flow:ident $summary:literal)*) => {
         /// An operation, apart from its operands and their width.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        // A tag of its own makes an operation much quicker to match and compare.
+        #[repr(u8)]
         pub enum Op {
             $(#[doc = concat!("`", $summary, "`")] $op $(($argument))?,)*
         }

@@ -61,6 +61,7 @@ impl Class {
         }
     }
 
+    #[inline]
     pub fn code(self, reg: Reg) -> Option<u32> {
         let shared = match reg {
             Reg::Low(word) => word as u32,
@@ -101,12 +102,13 @@ pub enum Extension {
     Relative,
 }
 
+/// Its fields are narrow because every process builds some thousands of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Number {
     /// `first + field * step`, in the head.
-    Small { bits: u32, first: i32, step: i32 },
+    Small { bits: u8, first: i16, step: u8 },
     /// Little-endian bytes after the head. Only these can be relocated.
-    Tail { bytes: u32, extension: Extension },
+    Tail { bytes: u8, extension: Extension },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,14 +162,14 @@ impl Pattern {
             }
         };
         match self.number() {
-            Some(Number::Small { bits, .. }) => registers + bits,
+            Some(Number::Small { bits, .. }) => registers + u32::from(bits),
             _ => registers,
         }
     }
 
     pub const fn tail_bytes(self) -> u32 {
         match self.number() {
-            Some(Number::Tail { bytes, .. }) => bytes,
+            Some(Number::Tail { bytes, .. }) => bytes as u32,
             _ => 0,
         }
     }

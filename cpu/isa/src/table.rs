@@ -9,16 +9,8 @@ use crate::{Form, Instruction, Op};
 
 const INDEX_BITS: u32 = 12;
 
-struct Table {
-    /// Sorted by operation, then length.
-    forms: Vec<Form>,
-    /// Each opcode in order, with its place in `forms`.
-    opcodes: Vec<(u64, u16)>,
-    /// For each value of an opcode's first [`INDEX_BITS`] bits: how many opcodes come before it.
-    index: Vec<u16>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
+/// Sorted by operation, then length.
+static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
     let mut space = CodeSpace::default();
     let mut forms = crate::forms::list();
     for form in &mut forms {
@@ -26,14 +18,26 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     }
     // Forms are large, and this moves each only once.
     forms.sort_by_cached_key(|form| (form.op, form.length() as u8));
-    let mut opcodes: Vec<_> = forms.iter().map(|form| form.opcode).zip(0..).collect();
+    forms
+});
+
+/// Finds forms by opcode, which a compiler has no need of.
+struct Decoder {
+    /// Each opcode in order, with its form.
+    opcodes: Vec<(u64, &'static Form)>,
+    /// For each value of an opcode's first [`INDEX_BITS`] bits: how many opcodes come before it.
+    index: Vec<u16>,
+}
+
+static DECODER: LazyLock<Decoder> = LazyLock::new(|| {
+    let mut opcodes: Vec<_> = FORMS.iter().map(|form| (form.opcode, form)).collect();
     opcodes.sort_unstable_by_key(|&(opcode, _)| opcode);
     let mut index = Vec::with_capacity((1 << INDEX_BITS) + 1);
     for (earlier, &(opcode, _)) in (0..).zip(&opcodes) {
         index.resize(prefix(opcode) + 1, earlier);
     }
     index.resize((1 << INDEX_BITS) + 1, opcodes.len() as u16);
-    Table { forms, opcodes, index }
+    Decoder { opcodes, index }
 });
 
 const fn prefix(head: u64) -> usize {
@@ -71,12 +75,12 @@ impl CodeSpace {
 
 /// The forms of `op`, shortest first.
 pub fn forms(op: Op) -> &'static [Form] {
-    let from = &TABLE.forms[TABLE.forms.partition_point(|form| form.op < op)..];
+    let from = &FORMS[FORMS.partition_point(|form| form.op < op)..];
     &from[..from.partition_point(|form| form.op == op)]
 }
 
 pub fn all_forms() -> &'static [Form] {
-    &TABLE.forms
+    &FORMS
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,10 +104,10 @@ impl Decoded {
 pub fn decode(bytes: &[u8], at: u32) -> Option<Decoded> {
     let padded = || std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0));
     let head = u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded));
-    let Table { forms, opcodes, index } = &*TABLE;
+    let Decoder { opcodes, index } = &*DECODER;
     let (first, end) = (usize::from(index[prefix(head)]), usize::from(index[prefix(head) + 1]));
     let after = first + opcodes[first..end].partition_point(|&(opcode, _)| opcode <= head);
-    let form = &forms[usize::from(opcodes[..after].last()?.1)];
+    let form = opcodes[..after].last()?.1;
     if (head ^ form.opcode).leading_zeros() < form.opcode_bits() {
         return None;
     }

@@ -14,8 +14,8 @@ use crate::{Id, Module, SymbolId, Table};
 /// Passes recurse over expressions and control flow, as deep as the front end's limits allow.
 pub const STACK_BYTES: usize = 512 << 20;
 
-/// A thread earns its start with about this many values to work on.
-const VALUES_FOR_A_THREAD: usize = 400;
+/// Each further thread earns its start with about this many values to work on.
+const VALUES_FOR_A_THREAD: usize = 800;
 const MOST_THREADS: usize = 8;
 
 /// The threads that every stage shares, started at their first use. `None` with one core, or if they cannot start.
@@ -77,7 +77,10 @@ pub fn map<'c, T: Send + Sync>(
             _ = turn.result.set(Some(job(ranked[own_rank], earlier)));
         }
     };
-    let worthwhile = functions.iter().map(|&id| size(id)).sum::<usize>() / VALUES_FOR_A_THREAD;
+    // The longest chain of calls is one thread's work, however many there are.
+    let all_work: usize = functions.iter().map(|&id| size(id) + 1).sum();
+    let shared_work = all_work - ranked.first().map_or(0, |&id| work_above[id]);
+    let worthwhile = 1 + shared_work / VALUES_FOR_A_THREAD;
     match worthwhile.min(functions.len()) {
         threads @ 2.. if let Some(pool) = pool() => pool.in_place_scope(|scope| {
             (1..threads.min(pool.current_num_threads())).for_each(|_| scope.spawn(|_| work()));

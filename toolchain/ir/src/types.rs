@@ -65,7 +65,15 @@ impl Type {
     /// All of the type's bits set.
     #[inline]
     pub const fn mask(self) -> u64 {
-        if self.bits() == 64 { u64::MAX } else { (1 << self.bits()) - 1 }
+        // This compiles to one load from a table.
+        match self {
+            Type::Void => 0,
+            Type::I1 => 1,
+            Type::I8 => u8::MAX as u64,
+            Type::I16 => u16::MAX as u64,
+            Type::I32 | Type::Ptr | Type::F32 => u32::MAX as u64,
+            Type::I64 | Type::F64 => u64::MAX,
+        }
     }
 
     #[inline]

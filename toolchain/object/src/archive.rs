@@ -22,9 +22,12 @@ impl<'a> Archive<'a> {
         let file = ArchiveFile::parse(bytes)?;
         let mut archive =
             Self { bytes, file, index: FxHashMap::default(), scanned: FxHashMap::default() };
-        for symbol in file.symbols()?.into_iter().flatten() {
-            let symbol = symbol?;
-            archive.index.entry(symbol.name()).or_insert(symbol.offset().0);
+        if let Some(symbols) = file.symbols()? {
+            archive.index.reserve(symbols.size_hint().0);
+            for symbol in symbols {
+                let symbol = symbol?;
+                archive.index.entry(symbol.name()).or_insert(symbol.offset().0);
+            }
         }
         if archive.index.is_empty() {
             for member in archive.members()? {

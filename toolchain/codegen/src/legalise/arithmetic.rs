@@ -2,6 +2,7 @@
 
 use sd8516_ir::{BinaryOp, Extension, Predicate, Type, UnaryOp};
 use sd8516_isa::Op::{self, *};
+use smallvec::SmallVec;
 
 use super::Legaliser;
 use crate::lir::{Edge, Exit, Id};
@@ -25,17 +26,16 @@ fn plan_multiplication(
     factor: u32,
     class: Class,
     (plain, lea): (u32, u32),
-    limit: u32,
+    mut limit: u32,
 ) -> Option<(u32, Vec<Step>)> {
     if factor == 1 {
         return Some((0, Vec::new()));
     }
-
     if factor == 0 || limit <= plain {
         return None;
     }
     let zeros = factor.trailing_zeros();
-    let mut last_steps = Vec::new();
+    let mut last_steps = SmallVec::<[_; 10]>::new();
     if zeros > 0 {
         last_steps.push((Step::Shift(zeros), factor >> zeros, plain));
     }
@@ -55,14 +55,18 @@ fn plan_multiplication(
     if factor >> (class.bits() - 1) != 0 {
         last_steps.push((Step::Negate, factor.wrapping_neg() & class.mask(), plain));
     }
-    let plans = last_steps.into_iter().filter(|&(.., cost)| cost < limit).filter_map(
-        |(step, rest, cost)| {
-            let (before, mut steps) = plan_multiplication(rest, class, (plain, lea), limit - cost)?;
+    let mut best = None;
+    for (step, rest, cost) in last_steps {
+        if cost < limit
+            && let Some((before, mut steps)) =
+                plan_multiplication(rest, class, (plain, lea), limit - cost)
+        {
             steps.push(step);
-            Some((before + cost, steps))
-        },
-    );
-    plans.min_by_key(|&(cost, _)| cost)
+            limit = before + cost;
+            best = Some((limit, steps));
+        }
+    }
+    best
 }
 
 /// The least `shift` and its `m` for which `x * m >> (bits + shift)` is `x / divisor` whenever `x < 2^used_bits`

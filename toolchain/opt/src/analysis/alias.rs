@@ -11,20 +11,22 @@ use crate::manager::Context;
 
 /// For each pointer, the value that it is some offset from.
 pub fn origins(function: &Function) -> Table<Value, Value> {
-    let base = |(value, node): (Value, &sd8516_ir::Node)| {
-        if let Inst::PtrAdd(base, _) = node.inst { base } else { value }
-    };
-    let mut origins: Table<Value, Value> = function.values.entries().map(base).collect();
+    let mut origins: Table<Value, Value> = function.values.ids().collect();
+    let mut unsettled = Vec::new();
+    for (value, node) in function.values.entries() {
+        if let Inst::PtrAdd(base, _) = node.inst {
+            origins[value] = origins[base];
+            if matches!(function.inst(origins[value]), Inst::PtrAdd(..)) {
+                unsettled.push(value);
+            }
+        }
+    }
     // Each round doubles the distance covered. Dead instructions may form a cycle, hence the limit.
     for _ in 0..u32::BITS {
-        let mut changed = false;
-        for value in origins.ids() {
+        unsettled.retain(|&value| {
             let further = origins[origins[value]];
-            changed |= std::mem::replace(&mut origins[value], further) != further;
-        }
-        if !changed {
-            break;
-        }
+            std::mem::replace(&mut origins[value], further) != further
+        });
     }
     origins
 }
