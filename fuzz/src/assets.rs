@@ -28,7 +28,7 @@ pub fn sound() -> Vec<u8> {
     file.into_inner()
 }
 
-/// Any kind of asset, going by its first bytes. The C that it turns into must compile, unless the settings choose a name that C has taken.
+/// Any kind of asset, going by its first bytes. The C that it turns into must compile, whatever names are in it.
 pub fn convert(input: &[u8]) {
     thread_local!(static NAMED: [PathBuf; 3] = [
         scratch_file("tiles.png", &picture()),
@@ -45,10 +45,9 @@ pub fn convert(input: &[u8]) {
     };
     let mut paths = vec![scratch_file(name, input)];
     NAMED.with(|named| paths.extend(named.iter().filter(|_| name.ends_with("toml")).cloned()));
-    let Ok(converted) = sd8516_assets::convert(&paths, &mut Vec::new()) else { return };
+    let options = Options::default();
+    let mut build = Build::new(&options, RUNTIME);
+    let Ok(converted) = build.convert_assets(&paths) else { return };
     let source = converted.source.replacen("#include <assets.h>", &converted.c_header, 1);
-    let compiled = Build::new(&Options::default(), RUNTIME).compile_text("records.c", source);
-    if name != sd8516_assets::SETTINGS_FILE || !String::from_utf8_lossy(input).contains("name") {
-        compiled.unwrap();
-    }
+    build.compile_text("records.c", source).unwrap();
 }

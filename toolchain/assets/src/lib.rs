@@ -29,6 +29,8 @@ use settings::Settings;
 /// The generated files that programs include.
 pub const C_HEADER: &str = "assets.h";
 pub const ASSEMBLY_HEADER: &str = "assets.inc";
+/// What [`C_HEADER`] includes.
+pub const LIBRARY_HEADER: &str = "sd8516.h";
 
 /// Why a file was refused.
 #[derive(Debug)]
@@ -57,7 +59,13 @@ pub fn is_asset(path: &Path) -> bool {
 }
 
 /// Converts the assets at `paths`. Every file that is opened is added to `files_read`, even on failure.
-pub fn convert(paths: &[PathBuf], files_read: &mut Vec<PathBuf>) -> Result<Converted> {
+///
+/// An asset is refused if it would get a name that `is_reserved`, as those of [`LIBRARY_HEADER`] should be.
+pub fn convert(
+    paths: &[PathBuf],
+    files_read: &mut Vec<PathBuf>,
+    is_reserved: &dyn Fn(&str) -> bool,
+) -> Result<Converted> {
     let mut files = Files { read: files_read };
     let settings = Settings::read(paths, &mut files)?;
     let assets = Asset::all(paths, &settings)?;
@@ -65,7 +73,7 @@ pub fn convert(paths: &[PathBuf], files_read: &mut Vec<PathBuf>) -> Result<Conve
         files,
         pictures: Pictures::default(),
         palette: Palette::automatic(settings.colours),
-        output: Output::default(),
+        output: Output::new(is_reserved),
     };
     converter.convert(&assets)?;
     Ok(converter.output.finish())
@@ -99,7 +107,7 @@ struct Converter<'a> {
     files: Files<'a>,
     pictures: Pictures,
     palette: Palette,
-    output: Output,
+    output: Output<'a>,
 }
 
 impl Converter<'_> {

@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use sd8516_object::{Binding, Object, Place, Section, SectionKind, Symbol, SymbolKind};
 
-use crate::{C_HEADER, Error, Result};
+use crate::{C_HEADER, Error, LIBRARY_HEADER, Result};
 
 /// The machine's 16 MiB, less room for a program.
 const MOST_MEBIBYTES: usize = 15;
 /// Of the C that describes the assets, most of it for maps' objects.
 const MOST_SOURCE_MEBIBYTES: usize = 8;
+
+/// What the generated files define for themselves.
+const OWN_NAMES: [&str; 5] =
+    ["assets_palette", "assets_load_palette", "ASSETS_COLOURS", "_ASSETS_H", "_ASSETS_INC"];
+const PRIVATE_PREFIX: &str = "__asset_";
 
 /// A program's assets.
 #[derive(Default)]
@@ -26,8 +31,8 @@ pub struct Converted {
     pub object: Object,
 }
 
-#[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct Output<'a> {
+    is_reserved: &'a dyn Fn(&str) -> bool,
     made: Converted,
     /// The asset that is being converted.
     path: PathBuf,
@@ -39,7 +44,12 @@ pub(crate) struct Output {
     size: usize,
 }
 
-impl Output {
+impl<'a> Output<'a> {
+    pub fn new(is_reserved: &'a dyn Fn(&str) -> bool) -> Self {
+        let (made, path, names, shared) = Default::default();
+        Self { is_reserved, made, path, names, shared, private_names: 0, size: 0 }
+    }
+
     pub fn begin(&mut self, path: &Path) {
         self.path = path.to_owned();
         self.made.c_header.push('\n');
@@ -50,6 +60,13 @@ impl Output {
     }
 
     pub fn claim(&mut self, name: &str) -> Result<()> {
+        if OWN_NAMES.contains(&name) || name.starts_with(PRIVATE_PREFIX) || (self.is_reserved)(name)
+        {
+            let problem = format!(
+                "it would define {name}, which C or its libraries have taken; choose another name"
+            );
+            return Err(Error::new(&self.path, problem));
+        }
         let Some(other) = self.names.insert(name.to_owned(), self.path.clone()) else {
             return Ok(());
         };
@@ -151,7 +168,7 @@ impl Output {
 
     fn private_name(&mut self) -> String {
         self.private_names += 1;
-        format!("__asset_{}", self.private_names)
+        format!("{PRIVATE_PREFIX}{}", self.private_names)
     }
 
     fn add_source(&mut self, line: &str) -> Result<()> {
@@ -192,7 +209,7 @@ impl Output {
         Converted {
             c_header: format!(
                 "/* {NOTICE} */\n#ifndef _ASSETS_H\n#define _ASSETS_H\n\n\
-                 #include <sd8516.h> // IWYU pragma: export\n{c_header}\n#endif\n"
+                 #include <{LIBRARY_HEADER}> // IWYU pragma: export\n{c_header}\n#endif\n"
             ),
             assembly_header: format!(
                 "; {NOTICE}\n.ifndef _ASSETS_INC\n.equ _ASSETS_INC 1\n{assembly_header}.endif\n"

@@ -68,6 +68,23 @@ pub fn preprocess(sources: &mut SourceMap, file: FileId, options: &Options) -> O
     })
 }
 
+/// Gives `work` a test of whether a name is a keyword or has a meaning once the system header `file` is included.
+pub fn with_names_of<T>(
+    file: &str,
+    options: &Options,
+    work: impl FnOnce(&dyn Fn(&str) -> bool) -> T,
+) -> T {
+    let arena = bumpalo::Bump::new();
+    let cx = Context::new(&arena, options, SourceMap::new());
+    let header = check::Header::read(&cx, file);
+    work(&|text| {
+        let name = cx.name(text);
+        name.0.kind != token::TokenKind::Identifier
+            || header.defines(name)
+            || check::has_builtin(name)
+    })
+}
+
 fn run<T>(
     sources: &mut SourceMap,
     file: FileId,

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use sd8516_assets::{self as assets, ASSEMBLY_HEADER, C_HEADER, Converted};
+use sd8516_cfront as cfront;
 use sd8516_diagnostics::Span;
 
 use crate::folder::ASSET_FOLDER;
-use crate::input::Input;
-use crate::{Build, Error, Folder, Result, editor, files};
+use crate::input::{Input, Kind, Language};
+use crate::{Build, Error, Folder, Result, editor, files, library};
 
 impl Input {
     pub fn is_only_assets(&self) -> bool {
@@ -53,7 +54,7 @@ impl Build<'_> {
             paths = folder.assets;
         }
 
-        let converted = self.convert(&paths)?;
+        let converted = self.convert_assets(&paths)?;
         // Headers outlive the build, as the built-in ones do. These are a few lines for each asset.
         let own = [(C_HEADER, &converted.c_header), (ASSEMBLY_HEADER, &converted.assembly_header)];
         let own = own.map(|(name, text)| (name, &*text.clone().leak()));
@@ -64,8 +65,17 @@ impl Build<'_> {
         Ok((code, Some(converted).filter(|_| !paths.is_empty())))
     }
 
-    fn convert(&mut self, paths: &[PathBuf]) -> Result<Converted> {
-        assets::convert(paths, &mut self.dependencies).or_else(|error| {
+    /// No asset may take a library function's name, since the linker would send its calls to the asset.
+    pub fn convert_assets(&mut self, paths: &[PathBuf]) -> Result<Converted> {
+        let libc = library::built_in(self.runtime)?;
+        let is_in_libc = |name: &str| libc.iter().any(|libc| libc.archive.find(name).is_some());
+        let front = self.front_options(Kind::Source(Language::C));
+        let converted = cfront::with_names_of(assets::LIBRARY_HEADER, &front, |is_in_c| {
+            assets::convert(paths, &mut self.dependencies, &|name| {
+                is_in_c(name) || is_in_libc(name)
+            })
+        });
+        converted.or_else(|error| {
             let name = error.path.display().to_string();
             let text = error.offset.and_then(|_| files::read(&error.path).ok());
             let Some((offset, text)) = error.offset.zip(text) else {

@@ -109,7 +109,7 @@ impl<'a> Build<'a> {
         }
     }
 
-    fn front_options(&self, language: Kind) -> cfront::Options {
+    pub(crate) fn front_options(&self, language: Kind) -> cfront::Options {
         let mut front = self.options.front.clone();
         front.optimize = self.options.level() != Level::O0;
         front.optimize_size = self.options.level() == Level::Os;

@@ -18,6 +18,9 @@ const MAIN: &str = "main";
 /// The name of the C that describes the assets.
 const ASSET_RECORDS: &str = "<built-in>/assets.c";
 
+/// Less stored IR than this is read sooner than threads start.
+const IR_BYTES_FOR_THREADS: usize = 64 << 10;
+
 /// `-l` names that the built-in library stands for.
 const BUILT_IN_LIBRARIES: [&str; 4] = ["c", "m", "gcc", "sd8516"];
 
@@ -83,12 +86,6 @@ impl Build<'_> {
 
     pub(crate) fn program_from(&mut self, inputs: &[Input]) -> Result<Program> {
         let (inputs, assets) = self.take_assets(inputs)?;
-        // These go first, so that a bad name is not blamed on a file that includes it.
-        let compile = |assets: sd8516_assets::Converted| {
-            let records = Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?;
-            Ok((self.part(records).map_err(with_note_on_names)?, assets.object))
-        };
-        let assets = assets.map(compile).transpose()?;
         let mut parts = Parts::default();
         if let [input] = &inputs[..] {
             let file = self.read(input)?;
@@ -106,9 +103,10 @@ impl Build<'_> {
                 Ok(())
             })?;
         }
-        if let Some((records, data)) = assets {
-            parts.add(records);
-            parts.objects.push(Module::new("the assets", data));
+        if let Some(assets) = assets {
+            let records = Input::new(ASSET_RECORDS.as_ref()).with_bytes(assets.source.into())?;
+            parts.add(self.part(records)?);
+            parts.objects.push(Module::new("the assets", assets.object));
         }
         self.link_parts(parts)
     }
@@ -244,14 +242,16 @@ impl Build<'_> {
         let level = self.options.level.or_else(recorded).unwrap_or(Level::O2);
         let merges = self.options.merges(level);
         let (mut native, mut unmerged) = (Vec::new(), Vec::new());
-        let compiled: Vec<_> =
-            objects.iter().filter(|module| carried::level([&module.object]).is_some()).collect();
-        let mut stored =
-            side_by_side(&compiled, |module| carried::read(&module.object)).into_iter();
-        for module in objects {
-            let level_and_ir =
-                carried::level([&module.object]).and_then(|own| Some((own, stored.next()?)));
-            let Some((own_level, ir)) = level_and_ir else {
+        let read = |Module { object, .. }: &Module| {
+            carried::level([object]).map(|own_level| (own_level, carried::read(object)))
+        };
+        let bytes: usize = objects.iter().map(|module| module.object.ir.len()).sum();
+        let stored = match bytes < IR_BYTES_FOR_THREADS {
+            true => objects.iter().map(read).collect(),
+            false => side_by_side(&objects, read),
+        };
+        for (module, stored) in objects.into_iter().zip(stored) {
+            let Some((own_level, ir)) = stored else {
                 native.push(module);
                 continue;
             };
@@ -338,14 +338,6 @@ impl Build<'_> {
         });
         Ok(program)
     }
-}
-
-/// The C that describes the assets is ours, apart from the names that the user chose.
-fn with_note_on_names(mut error: Error) -> Error {
-    let note =
-        "note: a `name` in assets.toml must not be a keyword, a macro or a name in <sd8516.h>\n";
-    error.0.add_text(note.to_owned());
-    error
 }
 
 fn in_file(name: &str, error: impl std::fmt::Display) -> Error {

@@ -16,7 +16,7 @@ fn try_convert(files: &Files) -> Result<Converted, String> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    sd8516_assets::convert(&paths, &mut Vec::new()).map_err(|error| {
+    sd8516_assets::convert(&paths, &mut Vec::new(), &|_| false).map_err(|error| {
         let line = error.offset.map_or(String::new(), |offset| {
             let text = sd8516_assets::decode_text(std::fs::read(&error.path).unwrap()).into_bytes();
             format!(":{}", text[..offset.min(text.len())].split(|&byte| byte == b'\n').count())

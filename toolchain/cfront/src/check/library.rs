@@ -5,6 +5,7 @@
 
 use super::Checker;
 use crate::ast::Declaration;
+use crate::context::Context;
 use crate::names::Name;
 use crate::parse::Parser;
 use crate::preprocess::Preprocessor;
@@ -22,9 +23,32 @@ pub struct Library<'a> {
     is_inside: bool,
 }
 
-struct Header<'a> {
+/// A system header, read on its own.
+pub struct Header<'a> {
     preprocessor: Preprocessor<'a>,
     declarations: Box<Checker<'a>>,
+}
+
+impl<'a> Header<'a> {
+    pub fn read(cx: &'a Context<'a>, file: &str) -> Self {
+        let mut parser = Parser::new(cx, Preprocessor::for_system_header(cx, file));
+        let mut declarations = Box::new(Checker::new(cx));
+        declarations.library.is_inside = true;
+        while let Some(declaration) = parser.next_declaration() {
+            match declaration {
+                Declaration::Function(function) => declarations.declaration(&Declaration::Objects(
+                    &function.specifiers,
+                    cx.slice(&[(function.declarator, None)]),
+                )),
+                _ => declarations.declaration(&declaration),
+            }
+        }
+        Header { preprocessor: parser.preprocessor, declarations }
+    }
+
+    pub fn defines(&self, name: Name<'a>) -> bool {
+        self.preprocessor.is_defined(name) || self.declarations.symbols.get(name).is_some()
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -60,23 +84,8 @@ impl<'a> Checker<'a> {
             (*header != also, header.contains('/') || *header == "tgmath.h", text.len())
         });
         candidates.into_iter().find_map(|&(header, _)| {
-            let parsed = self.library.headers.entry(header).or_insert_with(|| {
-                let mut parser = Parser::new(cx, Preprocessor::for_system_header(cx, header));
-                let mut declarations = Box::new(Checker::new(cx));
-                declarations.library.is_inside = true;
-                while let Some(declaration) = parser.next_declaration() {
-                    match declaration {
-                        Declaration::Function(function) => {
-                            declarations.declaration(&Declaration::Objects(
-                                &function.specifiers,
-                                cx.slice(&[(function.declarator, None)]),
-                            ))
-                        }
-                        _ => declarations.declaration(&declaration),
-                    }
-                }
-                Header { preprocessor: parser.preprocessor, declarations }
-            });
+            let parsed =
+                self.library.headers.entry(header).or_insert_with(|| Header::read(cx, header));
             find(header, parsed)
         })
     }
@@ -98,10 +107,6 @@ impl<'a> Checker<'a> {
 
     pub(super) fn header_that_defines(&mut self, name: Name<'a>) -> Option<&'static str> {
         // Many headers share the names of <stddef.h>, so it may take them from a common one.
-        self.search_headers(name, "stddef.h", |file, header| {
-            (header.preprocessor.is_defined(name)
-                || header.declarations.symbols.get(name).is_some())
-            .then_some(file)
-        })
+        self.search_headers(name, "stddef.h", |file, header| header.defines(name).then_some(file))
     }
 }

@@ -25,6 +25,7 @@ mod tagged;
 
 pub use attributes::has_attribute;
 pub use builtins::has_builtin;
+pub use library::Header;
 
 use crate::arithmetic::wrap;
 use crate::context::{Context, Loc};
