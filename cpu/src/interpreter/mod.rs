@@ -28,7 +28,7 @@ pub(crate) enum Pause {
     Refused(usize),
 }
 
-/// Runs from `cpu.ip` until the deadline, or until control is transferred to a step that `stop_at` accepts.
+/// Runs from `cpu.ip` until the deadline, or until a jump or a link leads to a step that `stop_at` accepts.
 #[inline(always)]
 pub(crate) fn interpret<const PROFILE: bool>(
     steps: &mut Steps,
@@ -64,6 +64,11 @@ pub(crate) fn interpret<const PROFILE: bool>(
             }
         } else if outcome == Outcome::LINK {
             number = steps.find(step.key, memory);
+            // In long straight code, these are the only places at which to go back to a translation.
+            let profile = &steps.all[number].profile;
+            if PROFILE && profile.covered && stop_at(profile) {
+                break Pause::Asked;
+            }
         } else if outcome == Outcome::REFUSED {
             break Pause::Refused(number);
         }

@@ -2,9 +2,9 @@
 #![cfg_attr(not(feature = "translator"), allow(dead_code))]
 
 /// A jump's target is translated once it has been interpreted this often.
-const HOT_RUNS: u32 = 600;
+const HOT_RUNS: u32 = 300;
 /// Code that a region holds is still interpreted around events, but this often only if it lacks an entry.
-const COVERED_RUNS: u32 = 10_000;
+const COVERED_RUNS: u32 = 2_000;
 /// An entry that gains nothing is left to the interpreter for this many runs.
 const RESTING_RUNS: u32 = 50_000;
 /// How many bad entries in a row, missing entries or slow stores it takes to act on them.

@@ -58,7 +58,7 @@ pub(super) struct Addresses {
     pub cells: usize,
 }
 
-/// Calls a region from Rust: key, SP, budget and the region's code.
+/// Calls a region from Rust, and then each region that it returns to: key, SP, budget and the region's code.
 pub(super) type Trampoline = unsafe extern "C" fn(u32, usize, i64, usize) -> u32;
 
 /// In the scratch space a flag's byte is 0, 1, or the code of a recipe for it.

@@ -3,14 +3,18 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use cranelift_codegen::Context;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Type, Value};
+use cranelift_codegen::ir::{
+    AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, Type, Value,
+};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use memmap2::{Mmap, MmapMut};
 
-use super::abi::{Addresses, scratch};
+use super::CELL_COUNT;
+use super::abi::{Addresses, REFUSED, scratch};
 use super::plan::Plan;
 use super::region::Region;
 use crate::interpreter::Key;
@@ -26,6 +30,17 @@ pub(super) fn region_signature() -> Signature {
 
 pub(super) fn helper_signature(isa: &dyn TargetIsa) -> Signature {
     signature(isa.default_call_conv(), &[I64, I32, I64, I32, I64], &[I32])
+}
+
+impl Addresses {
+    /// The code that the cell of `key` names.
+    pub fn load_cell(self, code: &mut FunctionBuilder, space: MemFlagsData, key: Value) -> Value {
+        let index = code.ins().band_imm_u(key, CELL_COUNT as i64 - 1);
+        let index = code.ins().uextend(I64, index);
+        let offset = code.ins().ishl_imm_u(index, 3);
+        let address = code.ins().iadd_imm_u(offset, self.cells as i64);
+        code.ins().load(I64, space, address, 0)
+    }
 }
 
 /// Machine code in a mapping of its own, which is never writable and executable at once.
@@ -140,15 +155,35 @@ impl Compiler {
     /// See [`super::abi::Trampoline`].
     pub fn trampoline(&mut self) -> Option<Code> {
         let from_rust = signature(self.isa.default_call_conv(), &[I32, I64, I64, I64], &[I32]);
-        let origin = self.addresses.origin as i64;
+        let addresses = self.addresses;
         self.small_function(from_rust, |code, parameters| {
             let callee = code.import_signature(region_signature());
             // Cranelift does not save the pinned register, which Rust expects to get back.
             let saved = code.ins().get_pinned_reg(I64);
             code.ins().set_pinned_reg(parameters[2]);
-            let call = code.ins().call_indirect(callee, parameters[3], &parameters[..2]);
+            let (enter, has_run, done) =
+                (code.create_block(), code.create_block(), code.create_block());
+            let [region, key, sp] =
+                [I64, I32, I64].map(|kind| code.append_block_param(enter, kind));
+            code.ins()
+                .jump(enter, &[parameters[3], parameters[0], parameters[1]].map(BlockArg::from));
+
+            code.switch_to_block(enter);
+            let before = code.ins().get_pinned_reg(I64);
+            let call = code.ins().call_indirect(callee, region, &[key, sp]);
             let (key, sp) = (code.inst_results(call)[0], code.inst_results(call)[1]);
-            let (budget, origin) = (code.ins().get_pinned_reg(I64), code.ins().iconst(I64, origin));
+            let budget = code.ins().get_pinned_reg(I64);
+            let spent = code.ins().icmp(IntCC::NotEqual, before, budget);
+            code.ins().brif(spent, has_run, &[], done, &[]);
+
+            // An event unwinds the host's frames, so the guest's returns from them come here.
+            code.switch_to_block(has_run);
+            let is_refused = code.ins().band_imm_u(key, i64::from(REFUSED));
+            let next = addresses.load_cell(code, MemFlagsData::new().with_notrap(), key);
+            code.ins().brif(is_refused, done, &[], enter, &[next, key, sp].map(BlockArg::from));
+
+            code.switch_to_block(done);
+            let origin = code.ins().iconst(I64, addresses.origin as i64);
             code.ins().set_pinned_reg(saved);
             for (value, place) in [(budget, scratch::FINAL_BUDGET), (sp, scratch::FINAL_SP)] {
                 code.ins().store(

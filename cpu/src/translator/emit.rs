@@ -7,7 +7,6 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use sd8516_isa::{ADDRESS_MASK, Op, Width};
 
-use super::CELL_COUNT;
 use super::abi::{Addresses, BUDGET_SHIFT, OUTSIDE_WINDOW, REFUSED, scratch};
 use super::alu::Term;
 use super::compiler::{helper_signature, region_signature};
@@ -419,12 +418,7 @@ impl RegionEmitter<'_> {
     }
 
     fn cell(&mut self, key: Value) -> Value {
-        let code = &mut self.emitter.code;
-        let index = code.ins().band_imm_u(key, CELL_COUNT as i64 - 1);
-        let index = code.ins().uextend(I64, index);
-        let offset = code.ins().ishl_imm_u(index, 3);
-        let address = code.ins().iadd_imm_u(offset, self.addresses.cells as i64);
-        code.ins().load(I64, self.emitter.spaces.tables, address, 0)
+        self.addresses.load_cell(&mut self.emitter.code, self.emitter.spaces.tables, key)
     }
 
     /// Ends the current block with one of the node's edges.
