@@ -9,6 +9,23 @@ int first_name(void) __attribute__((alias("original")));
 struct digit { int value; };
 static int join(struct digit tens, struct digit ones) { return tens.value * 10 + ones.value; }
 
+static int hidden_labels(void)
+{
+    int path = 0;
+    {
+        __label__ next;
+        { __label__ next; goto next; return -1; next: path = 1; }
+        goto next;
+        return -2;
+    next:
+        path = path * 10 + 2;
+    }
+    goto next;
+    return -3;
+next:
+    return path;
+}
+
 static long order;
 static void note(int *digit) { order = order * 10 + *digit; }
 
@@ -53,6 +70,7 @@ int main(void)
     long __attribute__((vector_size(8))) pair = { 1, 2 }, copy = pair;
     assert(copy[1] == 2 && sizeof copy == 8 && nested(3) == 63);
     assert(FIRST_ODD(((int[]){ 2, 4, 5 })) + FIRST_ODD((int[]){ 7 }) == 12);
+    assert(hidden_labels() == 12);
     assert(scopes(1) == 0 && order == 21);
     order = 0;
     assert(scopes(0) == 2 && order == 231);

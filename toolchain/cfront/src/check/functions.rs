@@ -8,6 +8,7 @@ use crate::messages::catalogue as msg;
 use crate::token::TokenKind;
 use crate::tree::{Definition, Function, Global, Local, Origin, Storage};
 use crate::types::{Kind, Signature, Type};
+use rustc_hash::FxHashSet;
 use sd8516_ir as ir;
 
 impl<'a> Checker<'a> {
@@ -142,13 +143,14 @@ impl<'a> Checker<'a> {
         names: &[Identifier<'a>],
         declarations: &[Declaration<'a>],
     ) -> Vec<&'a Local<'a>> {
+        let mut unseen: FxHashSet<_> = names.iter().map(|listed| listed.name).collect();
         for declaration in declarations {
             let Declaration::Objects(specifiers, objects) = declaration else { continue };
             let base = self.base_type(specifiers);
             for (declarator, initializer) in *objects {
                 let local = self.parameter(base, specifiers, declarator);
                 match local.name {
-                    Some(name) if names.iter().all(|listed| listed.name != name) => {
+                    Some(name) if !unseen.contains(&name) => {
                         self.report(local.loc, msg::not_a_parameter(name))
                     }
                     Some(name) if initializer.is_some() => {
@@ -160,12 +162,9 @@ impl<'a> Checker<'a> {
         }
         let mut locals: Vec<&Local> = Vec::new();
         for &Identifier { name, loc } in names {
+            let is_first_mention = unseen.remove(&name);
             locals.push(match self.symbols.get_innermost(name) {
-                Some(Symbol::Local(local))
-                    if locals.iter().all(|earlier| earlier.id != local.id) =>
-                {
-                    local
-                }
+                Some(Symbol::Local(local)) if is_first_mention => local,
                 _ => {
                     self.report(loc, msg::implicit_int());
                     let local = Local {

@@ -105,8 +105,11 @@ impl<'a> Checker<'a> {
             let innermost = std::iter::successors(Some(ty), |ty| ty.element()).last().unwrap_or(ty);
             ty.is_const() || innermost.layout().is_some_and(|layout| layout.has_const_member)
         };
+        let by_name = self.cx.arena.alloc_slice_fill_iter(0..placer.fields.len() as u32);
+        by_name.sort_by_key(|&place| placer.fields[place as usize].key());
         self.cx.alloc(Layout {
             fields: self.cx.slice(&placer.fields),
+            by_name,
             size,
             variable_size,
             alignment: placer.alignment,

@@ -24,7 +24,9 @@ pub struct Body<'a> {
     pub may_repeat: bool,
     labels: FxHashMap<Name<'a>, &'a Label<'a>>,
     /// Those declared by `__label__` in the open blocks.
-    local_labels: Vec<(Name<'a>, &'a Label<'a>)>,
+    local_labels: FxHashMap<Name<'a>, Option<&'a Label<'a>>>,
+    /// What the name of each meant before.
+    hidden_labels: Vec<(Name<'a>, Option<&'a Label<'a>>)>,
     /// Each mention of a label, with the cleanup in force if it is a `goto`.
     mentions: Vec<(Identifier<'a>, &'a Label<'a>, Option<Option<&'a Cleanup<'a>>>)>,
     break_to: Option<&'a Label<'a>>,
@@ -63,7 +65,7 @@ impl<'a> Checker<'a> {
 
     /// Checks the statements of the current scope, then `last`, and then leaves the scope's cleanups.
     pub(super) fn scope_contents(&mut self, items: &[ast::Stmt<'a>], last: impl FnOnce(&mut Self)) {
-        let (cleanup, local_labels) = (self.body.cleanup, self.body.local_labels.len());
+        let (cleanup, hidden_labels) = (self.body.cleanup, self.body.hidden_labels.len());
         items.iter().for_each(|item| self.statement(item));
         last(self);
         self.statements.extend(
@@ -72,7 +74,7 @@ impl<'a> Checker<'a> {
                 .map(Stmt::Expr),
         );
         self.body.cleanup = cleanup;
-        self.body.local_labels.truncate(local_labels);
+        self.body.local_labels.extend(self.body.hidden_labels.drain(hidden_labels..).rev());
         self.lint_unused_locals();
     }
 
@@ -109,7 +111,8 @@ impl<'a> Checker<'a> {
             StmtKind::LocalLabels(names) => {
                 for name in names {
                     let label = self.new_label();
-                    self.body.local_labels.push((name.name, label));
+                    let hidden = self.body.local_labels.insert(name.name, Some(label)).flatten();
+                    self.body.hidden_labels.push((name.name, hidden));
                 }
             }
             StmtKind::Expr(expr) => {
@@ -350,12 +353,7 @@ impl<'a> Checker<'a> {
     }
 
     fn find_label(&mut self, name: Name<'a>) -> &'a Label<'a> {
-        let local = self
-            .body
-            .local_labels
-            .iter()
-            .rfind(|&&(declared, _)| declared == name)
-            .map(|&(_, label)| label);
+        let local = self.body.local_labels.get(&name).copied().flatten();
         local.or(self.body.labels.get(&name).copied()).unwrap_or_else(|| {
             let label = self.new_label();
             self.body.labels.insert(name, label);

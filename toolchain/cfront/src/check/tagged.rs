@@ -9,7 +9,7 @@ use crate::messages::catalogue as msg;
 use crate::names::Name;
 use crate::token::TokenKind;
 use crate::tree::{AttributeFlags, Attributes};
-use crate::types::{Enum, Field, Integer, Kind, Record, Type};
+use crate::types::{Enum, Field, Integer, Kind, Layout, Record, Type};
 use std::cell::Cell;
 
 /// The names of the members, those of anonymous members included.
@@ -23,10 +23,16 @@ pub fn member_names<'a>(ty: Type<'a>) -> Vec<Name<'a>> {
 
 /// The member that has this name, or the anonymous one that holds it.
 pub fn find_field<'a>(ty: Type<'a>, name: Name<'a>) -> Option<(usize, &'a Field<'a>)> {
-    let holds = |field: &Field<'a>| {
-        field.name.map_or_else(|| find_field(field.ty, name).is_some(), |own| own == name)
-    };
-    ty.layout()?.fields.iter().enumerate().find(|(_, field)| holds(field))
+    let Layout { fields, by_name, .. } = *ty.layout()?;
+    let entry = |&place: &u32| (place as usize, &fields[place as usize]);
+    match by_name.binary_search_by_key(&Some(name.0.index), |place| entry(place).1.key()) {
+        Ok(found) => Some(entry(&by_name[found])),
+        Err(_) => {
+            let mut anonymous =
+                by_name.iter().map(entry).take_while(|(_, field)| field.name.is_none());
+            anonymous.find(|(_, field)| find_field(field.ty, name).is_some())
+        }
+    }
 }
 
 impl<'a> Checker<'a> {

@@ -59,7 +59,7 @@ pub struct Preprocessor<'a> {
     printing: bool,
     counter: u32,
     region: Region,
-    pushed_macros: Vec<(Name<'a>, Option<&'a Macro<'a>>)>,
+    pushed_macros: FxHashMap<Name<'a>, Vec<Option<&'a Macro<'a>>>>,
     pushed_warnings: Vec<crate::messages::Warnings>,
     pushed_packs: Vec<Option<u32>>,
     /// Headers that need not be read again while a macro is defined.
@@ -91,7 +91,7 @@ impl<'a> Preprocessor<'a> {
             printing: false,
             counter: 0,
             region: Region { warnings: cx.options.warnings, pack: None, in_system_header: false },
-            pushed_macros: Vec::new(),
+            pushed_macros: FxHashMap::default(),
             pushed_warnings: Vec::new(),
             pushed_packs: Vec::new(),
             guards: FxHashMap::default(),

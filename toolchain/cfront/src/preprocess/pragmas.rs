@@ -34,13 +34,11 @@ impl<'a> Preprocessor<'a> {
             }
             ["push_macro", "(", _, ")"] => {
                 let name = self.string_contents(&line[2]);
-                self.pushed_macros.push((name, self.macros.get(name)));
+                self.pushed_macros.entry(name).or_default().push(self.macros.get(name));
             }
             ["pop_macro", "(", _, ")"] => {
                 let name = self.string_contents(&line[2]);
-                if let Some(at) = self.pushed_macros.iter().rposition(|&(pushed, _)| pushed == name)
-                {
-                    let (_, definition) = self.pushed_macros.remove(at);
+                if let Some(definition) = self.pushed_macros.get_mut(&name).and_then(Vec::pop) {
                     if let Some(definition) = definition {
                         definition.is_expanding.set(false);
                     }

@@ -82,6 +82,8 @@ pub struct Record<'a> {
 
 pub struct Layout<'a> {
     pub fields: &'a [Field<'a>],
+    /// The places of the fields, in the order of [`Field::key`].
+    pub by_name: &'a [u32],
     /// Leaves out members of variable size.
     pub size: u64,
     /// The whole size, if GNU C's members of variable size make it variable.
@@ -100,6 +102,13 @@ pub struct Field<'a> {
     pub variable_offset: Option<&'a Expr<'a>>,
     pub bits: Option<Bits>,
     pub alignment: u32,
+}
+
+impl Field<'_> {
+    /// What fields are sorted by. Anonymous ones come first.
+    pub fn key(&self) -> Option<u32> {
+        self.name.map(|name| name.0.index)
+    }
 }
 
 /// Where a bit-field lies, from the lowest bit of the first byte that it touches.
