@@ -259,7 +259,7 @@ fn a_failed_launch_says_why() {
 #[test]
 fn the_recordings_are_finished_however_the_editor_leaves() {
     for (signal, status) in
-        [("TERM", Some(143)), ("HUP", Some(129)), ("INT", Some(130)), ("", None)]
+        [("TERM", Some(143)), ("HUP", Some(129)), ("INT", Some(130)), ("INT", Some(0)), ("", None)]
     {
         let mut editor = Editor::start();
         let (cwd, flags) = (editor.folder.0.path().to_owned(), ["--record=r", "--wav=a.wav"]);
@@ -271,7 +271,8 @@ fn the_recordings_are_finished_however_the_editor_leaves() {
         let command = json!({"expression": "-exec screenshot -", "context": "repl"});
         assert_eq!(editor.request("evaluate", command)["success"], false);
         if status.is_some() {
-            editor.ask("continue", json!({"threadId": 1}));
+            let last = if status == Some(0) { "terminate" } else { "continue" };
+            editor.ask(last, json!({"threadId": 1}));
             editor.folder.output(&format!("kill -{signal} {}", editor.adapter.id()));
             editor.status = status;
             // Waiting would close its input first, which ends it too.

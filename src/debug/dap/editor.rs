@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use sd8516_machine::Stream;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::wire::{Request, Sender};
 use crate::debug::target::User;
@@ -28,6 +28,8 @@ pub struct Editor {
     pub stdin: RefCell<Option<String>>,
     /// What to take from our line numbers.
     pub line_shift: Cell<u32>,
+    /// It has been told that debugging is over.
+    pub is_terminated: Cell<bool>,
 }
 
 impl Editor {
@@ -40,6 +42,7 @@ impl Editor {
             unfinished: RefCell::default(),
             stdin: RefCell::default(),
             line_shift: Cell::new(0),
+            is_terminated: Cell::new(false),
         }
     }
 
@@ -61,6 +64,11 @@ impl Editor {
 
     pub fn event_after_response(&self, event: &'static str, body: Value) {
         self.held_events.borrow_mut().push((event, body));
+    }
+
+    pub fn terminate(&self) {
+        self.is_terminated.set(true);
+        self.event_after_response("terminated", json!({}));
     }
 
     fn output(&self, category: &str, text: &str) {

@@ -50,7 +50,8 @@ pub fn main(arguments: Vec<OsString>) -> Result<u8> {
     let mut server = Server::new(|bytes| output::write(Stream::Output, bytes), None);
     let served = server.serve_stdin();
     served.and(server.finish())?;
-    Ok(signals::status().unwrap_or(0))
+    // nvim-dap always ends a finished adapter by a signal, and warns of any status but 0.
+    Ok(signals::status().filter(|_| !server.editor.is_terminated.get()).unwrap_or(0))
 }
 
 /// One conversation with an editor.
@@ -136,7 +137,7 @@ impl Server {
             ("launch", None) => self.launch(arguments(request)?)?,
             ("terminate", adapter) => {
                 adapter.iter_mut().for_each(|adapter| adapter.running = None);
-                self.editor.event_after_response("terminated", json!({}));
+                self.editor.terminate();
             }
             // An editor may kill the process as soon as it has the response.
             ("disconnect", _) => {

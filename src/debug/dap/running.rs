@@ -85,7 +85,7 @@ impl Adapter {
             Some(Err(error)) => self.report(Stop::Limit(error.0)),
         }
         if had_window && self.has_closed_window() {
-            self.editor.event_after_response("terminated", json!({}));
+            self.editor.terminate();
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl Adapter {
             }
             Stop::Exited(status) => {
                 self.editor.event_after_response("exited", json!({"exitCode": status}));
-                return self.editor.event_after_response("terminated", json!({}));
+                return self.editor.terminate();
             }
         };
         (body["threadId"], body["allThreadsStopped"]) = (THREAD.into(), true.into());
