@@ -207,10 +207,9 @@ impl Manager<'_> {
     }
 }
 
-/// How many blocks and phis a function has.
-fn shape(function: &Function) -> (usize, usize) {
-    let phis = function.blocks.ids().map(|block| function.phis(block).len());
-    (function.blocks.len(), phis.sum())
+/// How many ways there are to branch off. Another round of tidying seldom finds anything unless one has gone.
+fn choices(function: &Function) -> usize {
+    function.blocks.iter().map(|block| block.terminator.successors().skip(1).count()).sum()
 }
 
 /// One function's turn in a round.
@@ -235,9 +234,9 @@ impl Visit<'_> {
                 }
             } else if !std::mem::replace(is_tidy, true) {
                 for _ in 0..TIDY_ROUNDS {
-                    let before = shape(function);
+                    let before = choices(function);
                     changed |= self.steps(function, pipeline::TIDY, &mut false)?;
-                    if shape(function) == before {
+                    if choices(function) == before {
                         break;
                     }
                 }

@@ -18,7 +18,7 @@ const HOIST: Step = Function("hoist", loops::hoist::run);
 const DEAD_CODE: Step = Function("dead-code", scalar::dead_code::run);
 const CFG: Step = Function("cfg", scalar::cfg::run);
 
-/// What [`Step::Tidy`] repeats while the control flow keeps changing.
+/// What [`Step::Tidy`] repeats while it keeps removing branches.
 pub const TIDY: &[Step] = &[Function("simplify", simplify::run), DEAD_CODE, CFG];
 
 pub const UNOPTIMISED: &[Step] = &[EachFunction(&[INLINE]), PRUNE];
