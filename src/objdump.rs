@@ -10,7 +10,7 @@ use sd8516_asm::{Style, disassemble};
 use sd8516_diagnostics::{read_source, read_source_from};
 use sd8516_driver::{Build, Options, parse_size};
 use sd8516_object::{
-    ADDRESS_SPACE, Archive, Binding, FileKind, Object, Place, Program, Section, SectionKind,
+    ADDRESS_SPACE, Archive, Binding, Detail, FileKind, Object, Place, Program, Section, SectionKind,
 };
 
 use crate::messages::say;
@@ -88,7 +88,7 @@ fn read(path: &Path, origin: Option<u32>) -> Result<Vec<(String, Object)>> {
         (_, Some(FileKind::Archive)) => Archive::from_bytes(&bytes).and_then(|archive| {
             let titled = |(member, object)| (format!("{name}({member})"), object);
             let members = archive.members()?.into_iter();
-            members.map(|member| archive.member(member).map(titled)).collect()
+            members.map(|member| archive.member(member, Detail::Whole).map(titled)).collect()
         }),
         (_, None) => {
             Ok(alone(Build::new(&Options::default(), crate::RUNTIME).compile_text(&name, bytes)?))

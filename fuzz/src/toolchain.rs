@@ -3,7 +3,7 @@
 use sd8516_asm::{Style, disassemble};
 use sd8516_driver::{Build, Error, Options};
 use sd8516_ir::binary;
-use sd8516_object::{Archive, Object};
+use sd8516_object::{Archive, Detail, Object};
 use sd8516_runtime::RUNTIME;
 
 use crate::{chosen, scratch_file};
@@ -73,7 +73,11 @@ pub fn objects(input: &[u8]) {
         disassemble(&object, |_| true, Style::Annotated(&mut |_, _| None));
     }
     if let Ok(archive) = Archive::from_bytes(input) {
-        archive.members().into_iter().flatten().for_each(|member| drop(archive.member(member)));
+        archive
+            .members()
+            .into_iter()
+            .flatten()
+            .for_each(|member| drop(archive.member(member, Detail::Whole)));
     }
     let options = options(&[chosen(input, &["-O0", "-O2"]), "-Map=unwritten"]);
     let built = Build::new(&options, RUNTIME).program(&[scratch_file("input.o", input)]);

@@ -70,6 +70,15 @@ macro_rules! operations {
                 all
             }
 
+            /// Different for each operation and in their order, but much quicker to compare.
+            #[allow(non_snake_case)]
+            pub(crate) const fn number(self) -> u16 {
+                enum Stem { $($op),* }
+                match self {
+                    $(Op::$op $(($argument))? => (Stem::$op as u16) << 8 $(| $argument as u16)?,)*
+                }
+            }
+
             const fn row(self) -> &'static Row {
                 match self {
                     $(Op::$op { .. } => &Row {

@@ -17,7 +17,7 @@ static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
         form.opcode = space.claim(form.opcode_bits());
     }
     // Forms are large, and this moves each only once.
-    forms.sort_by_cached_key(|form| (form.op, form.length() as u8));
+    forms.sort_by_cached_key(|form| u32::from(form.op.number()) << 8 | form.length() as u32);
     forms
 });
 
@@ -75,7 +75,7 @@ impl CodeSpace {
 
 /// The forms of `op`, shortest first.
 pub fn forms(op: Op) -> &'static [Form] {
-    let from = &FORMS[FORMS.partition_point(|form| form.op < op)..];
+    let from = &FORMS[FORMS.partition_point(|form| form.op.number() < op.number())..];
     &from[..from.partition_point(|form| form.op == op)]
 }
 

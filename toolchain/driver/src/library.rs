@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sd8516_ir::{self as ir, Definition, Function, Linkage, SymbolId};
 use sd8516_link::{Library, Module};
-use sd8516_object::{Archive, Binding, Object, SymbolKind};
+use sd8516_object::{Archive, Binding, Detail, Object, SymbolKind};
 use sd8516_opt::Level;
 
 use crate::{Build, Error, Result, Runtime, carried};
@@ -188,7 +188,10 @@ impl Build<'_> {
             let mut members = FxHashMap::default();
             wanted.retain(|&name| {
                 let Some(place) = library.archive.find(name) else { return true };
-                let read = || carried::read_unverified(&library.archive.member(place).ok()?.1).ok();
+                let read = || {
+                    let (_, object) = library.archive.member(place, Detail::Outline).ok()?;
+                    carried::read_unverified(&object).ok()
+                };
                 let member = members.entry(place).or_insert_with(read).as_ref();
                 if let Some(defined) =
                     member.and_then(|member| member[member.find(name)?].function())

@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 use sd8516_diagnostics::Span;
 use sd8516_ir as ir;
 use sd8516_link::{self as link, Library, Linker, Module, START_SYMBOL};
-use sd8516_object::{Archive, Binding, CHECK_SYMBOL, FileKind, Object, Place, Program, Symbol};
+use sd8516_object::{
+    Archive, Binding, CHECK_SYMBOL, Detail, FileKind, Object, Place, Program, Symbol,
+};
 use sd8516_opt::{self as opt, Level};
 
 use crate::build::Scope;
@@ -319,7 +321,9 @@ impl Build<'_> {
             .chain([Module::new(&program.name, interface(&program))])
             .collect();
         // A clash is reported by the real link, which knows the lines.
-        let Ok(linker) = Linker::resolve(outlines, libraries, options) else { return Ok(program) };
+        let Ok(linker) = Linker::resolve(outlines, libraries, options, Detail::Outline) else {
+            return Ok(program);
+        };
         let others = linker.modules.iter().enumerate().filter(|&(index, _)| index != native.len());
         let symbols = others.flat_map(|(_, module)| &module.object.symbols);
         let mut wanted: FxHashSet<&str> = symbols

@@ -17,7 +17,7 @@ mod synthetic;
 pub use error::{Error, Mention};
 pub use resolve::{Library, Linker, Module};
 
-use sd8516_object::{ADDRESS_SPACE, Program};
+use sd8516_object::{ADDRESS_SPACE, Detail, Program};
 
 /// The symbol at which a program starts, if it has one.
 pub const START_SYMBOL: &str = "_start";
@@ -57,7 +57,7 @@ pub fn link(
     libraries: &[Library<'_>],
     options: &Options,
 ) -> Result<Linked, Vec<Error>> {
-    let mut linker = Linker::resolve(objects, libraries, options)?;
+    let mut linker = Linker::resolve(objects, libraries, options, Detail::Whole)?;
     linker.add_synthetic_module();
     let entry = linker.entry_symbol(options).map_err(|error| vec![error])?;
     let live = linker.collect(entry, options)?;

@@ -3,7 +3,7 @@
 //! The order of libraries matters only where two define the same name. The user's own definitions beat theirs.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sd8516_object::{Archive, Binding, Object, Place, Relocation, Section, Symbol};
+use sd8516_object::{Archive, Binding, Detail, Object, Place, Relocation, Section, Symbol};
 
 use crate::{Error, Meaning, Options};
 
@@ -81,6 +81,7 @@ impl Linker {
         objects: Vec<Module>,
         libraries: &[Library<'_>],
         options: &Options,
+        detail: Detail,
     ) -> Result<Self, Vec<Error>> {
         let mut linker = Self {
             modules: Vec::new(),
@@ -100,7 +101,7 @@ impl Linker {
             options.entry.iter().chain(&options.required).cloned().collect();
         for index in 0.. {
             for name in wanted {
-                linker.take(name, libraries, &mut taken).map_err(|error| vec![error])?;
+                linker.take(name, libraries, detail, &mut taken).map_err(|error| vec![error])?;
             }
             let Some(module) = linker.modules.get(index) else { break };
             let missing = module.object.symbols.iter().filter(|symbol| {
@@ -153,6 +154,7 @@ impl Linker {
         &mut self,
         name: String,
         libraries: &[Library<'_>],
+        detail: Detail,
         taken: &mut FxHashSet<(usize, u64)>,
     ) -> Result<(), Error> {
         if self.globals.contains_key(&name) {
@@ -166,7 +168,7 @@ impl Linker {
             let library = &libraries[index];
             let (member, object) = library
                 .archive
-                .member(member)
+                .member(member, detail)
                 .map_err(|error| Error::new(format!("{}: {error}", library.name)))?;
             self.add(Module {
                 name: format!("{}({member})", library.name),

@@ -3,7 +3,7 @@
 use object::read::archive::{ArchiveFile, ArchiveOffset};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Object};
+use crate::{Detail, Error, FileKind, Object, elf};
 
 const HEADER_SIZE: usize = 60;
 
@@ -31,7 +31,7 @@ impl<'a> Archive<'a> {
         }
         if archive.index.is_empty() {
             for member in archive.members()? {
-                for symbol in archive.member(member)?.1.exports() {
+                for symbol in archive.member(member, Detail::Outline)?.1.exports() {
                     archive.scanned.entry(symbol.name.clone()).or_insert(member);
                 }
             }
@@ -57,10 +57,10 @@ impl<'a> Archive<'a> {
     }
 
     /// A member's name and contents.
-    pub fn member(&self, member: u64) -> Result<(String, Object), Error> {
+    pub fn member(&self, member: u64, detail: Detail) -> Result<(String, Object), Error> {
         let member = self.file.member(ArchiveOffset(member))?;
         let name = String::from_utf8_lossy(member.name()).into_owned();
-        let object = Object::from_bytes(member.data(self.bytes)?)
+        let (object, _) = elf::read(member.data(self.bytes)?, FileKind::Object, detail)
             .map_err(|error| Error(format!("{name}: {error}")))?;
         Ok((name, object))
     }

@@ -93,9 +93,17 @@ pub struct Object {
     pub ir: Vec<u8>,
 }
 
+/// How much of an object is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// No relocations or debugging data, which take most of the time.
+    Outline,
+    Whole,
+}
+
 impl Object {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Ok(elf::read(bytes, FileKind::Object)?.0)
+        Ok(elf::read(bytes, FileKind::Object, Detail::Whole)?.0)
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::{
-    Error, FileKind, NEAR_END, Object, Place, Section, SectionKind, Symbol, SymbolKind, elf,
+    Detail, Error, FileKind, NEAR_END, Object, Place, Section, SectionKind, Symbol, SymbolKind, elf,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Segment<'a> {
 
 impl Program {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (image, entry) = elf::read(bytes, FileKind::Program)?;
+        let (image, entry) = elf::read(bytes, FileKind::Program, Detail::Whole)?;
         Ok(Self { entry, image })
     }
 

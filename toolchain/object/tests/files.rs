@@ -124,7 +124,9 @@ fn archives_find_the_member_that_defines_a_symbol() {
         [("empty.o".to_owned(), Object::default()), ("a rather long name.o".to_owned(), sample())];
     let bytes = Archive::write(&members).unwrap();
     let archive = Archive::from_bytes(&bytes).unwrap();
-    assert_eq!(archive.member(archive.find("shared").unwrap()).unwrap(), members[1]);
+    assert_eq!(archive.member(archive.find("shared").unwrap(), Detail::Whole).unwrap(), members[1]);
+    let (_, outline) = archive.member(archive.find("shared").unwrap(), Detail::Outline).unwrap();
+    assert_eq!((&outline.symbols, &outline.ir), (&members[1].1.symbols, &members[1].1.ir));
     assert_eq!(archive.members().unwrap().last().copied(), archive.find("f"));
     assert_eq!(archive.find("g"), None);
 }

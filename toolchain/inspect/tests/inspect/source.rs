@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sd8516_inspect::{Count, Frame, Inspector, Type, TypeId, Types, Value};
-use sd8516_object::{Archive, Program};
+use sd8516_object::{Archive, Detail, Program};
 
 use crate::{Guest, build, compile, link};
 
@@ -108,7 +108,7 @@ fn they_survive_archives_other_files_and_dropped_sections() {
     let archive =
         Archive::write(&[("types.o".into(), compile("types.c", TYPES, "-g -O0"))]).unwrap();
     let archive = Archive::from_bytes(&archive).unwrap();
-    let member = archive.member(archive.find("main").unwrap()).unwrap().1;
+    let member = archive.member(archive.find("main").unwrap(), Detail::Whole).unwrap().1;
     let program = link(vec![compile("other.c", other, "-g -O2"), member], "-Wl,-u,get");
     let inspector = Inspector::new([&program]);
     assert!(inspector.addresses_of_function("unused").is_empty());

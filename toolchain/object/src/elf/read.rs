@@ -6,8 +6,8 @@ use object::read::elf::{FileHeader, Rela, SectionHeader, Sym, SymbolTable};
 
 use super::{FILE_COMPILED, FORMAT_VERSION, IR_SECTION, MACHINE, SECTION_FIXED, SECTION_NEAR};
 use crate::{
-    ADDRESS_SPACE, Binding, DebugData, Error, FileKind, Object, Part, Place, Relocation, Section,
-    SectionKind, Symbol, SymbolKind, dwarf,
+    ADDRESS_SPACE, Binding, DebugData, Detail, Error, FileKind, Object, Part, Place, Relocation,
+    Section, SectionKind, Symbol, SymbolKind, dwarf,
 };
 
 type Header = FileHeader32<LittleEndian>;
@@ -40,7 +40,7 @@ fn header(bytes: &[u8], wanted: FileKind) -> Result<&Header, Error> {
 }
 
 /// The contents and the entry point.
-pub fn read(bytes: &[u8], wanted: FileKind) -> Result<(Object, u32), Error> {
+pub fn read(bytes: &[u8], wanted: FileKind, detail: Detail) -> Result<(Object, u32), Error> {
     let header = header(bytes, wanted)?;
     let linked = wanted == FileKind::Program;
     let table = header.sections(LE, bytes)?;
@@ -64,6 +64,9 @@ pub fn read(bytes: &[u8], wanted: FileKind) -> Result<(Object, u32), Error> {
         check_layout(&object, header.e_entry(LE))?;
     }
     read_symbols(&table.symbols(LE, bytes, elf::SHT_SYMTAB)?, &indexes, linked, &mut object)?;
+    if detail == Detail::Outline {
+        return Ok((object, header.e_entry(LE)));
+    }
     for section in table.iter() {
         let Some((entries, _)) = section.rela(LE, bytes)? else { continue };
         let target = &mut object.sections[loaded(&indexes, section.sh_info(LE) as usize)?];
