@@ -34,6 +34,7 @@ impl Adapter {
         self.debugger().restart(&Launch::default())?;
         self.handles = Default::default();
         self.report_breakpoints();
+        self.editor.is_terminated.set(false);
         self.editor.event_after_response(
             "continued",
             json!({"threadId": THREAD, "allThreadsContinued": true}),

@@ -14,9 +14,7 @@ const MOST_MEBIBYTES: usize = 15;
 const MOST_SOURCE_MEBIBYTES: usize = 8;
 
 /// What the generated files define for themselves.
-const OWN_NAMES: [&str; 5] =
-    ["assets_palette", "assets_load_palette", "ASSETS_COLOURS", "_ASSETS_H", "_ASSETS_INC"];
-const PRIVATE_PREFIX: &str = "__asset_";
+const OWN_NAMES: [&str; 3] = ["assets_palette", "assets_load_palette", "ASSETS_COLOURS"];
 
 /// A program's assets.
 #[derive(Default)]
@@ -60,8 +58,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn claim(&mut self, name: &str) -> Result<()> {
-        if OWN_NAMES.contains(&name) || name.starts_with(PRIVATE_PREFIX) || (self.is_reserved)(name)
-        {
+        if OWN_NAMES.contains(&name) || (self.is_reserved)(name) {
             let problem = format!(
                 "it would define {name}, which C or its libraries have taken; choose another name"
             );
@@ -168,7 +165,7 @@ impl<'a> Output<'a> {
 
     fn private_name(&mut self) -> String {
         self.private_names += 1;
-        format!("{PRIVATE_PREFIX}{}", self.private_names)
+        format!("__asset_{}", self.private_names)
     }
 
     fn add_source(&mut self, line: &str) -> Result<()> {

@@ -32,16 +32,17 @@ pub(crate) struct FileSettings {
     pub rate: Option<u32>,
 }
 
+/// Names that start with `_` are kept for the compiler, the linker and the library.
 fn c_identifier<'de, D: serde::Deserializer<'de>>(
     from: D,
 ) -> std::result::Result<Option<String>, D::Error> {
     let name = String::deserialize(from)?;
-    if name.starts_with(|first: char| !first.is_ascii_digit())
+    if name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     {
         return Ok(Some(name));
     }
-    Err(serde::de::Error::custom("a name in C has letters, digits and '_', and no digit first"))
+    Err(serde::de::Error::custom("a name in C has letters, digits and '_', and a letter first"))
 }
 
 struct Table {

@@ -79,9 +79,7 @@ pub fn with_names_of<T>(
     let header = check::Header::read(&cx, file);
     work(&|text| {
         let name = cx.name(text);
-        name.0.kind != token::TokenKind::Identifier
-            || header.defines(name)
-            || check::has_builtin(name)
+        name.0.kind != token::TokenKind::Identifier || header.defines(name)
     })
 }
 

@@ -127,6 +127,9 @@ fn archives_find_the_member_that_defines_a_symbol() {
     assert_eq!(archive.member(archive.find("shared").unwrap(), Detail::Whole).unwrap(), members[1]);
     let (_, outline) = archive.member(archive.find("shared").unwrap(), Detail::Outline).unwrap();
     assert_eq!((&outline.symbols, &outline.ir), (&members[1].1.symbols, &members[1].1.ir));
+    let relocates =
+        |object: &Object| object.sections.iter().any(|section| !section.relocations.is_empty());
+    assert!(relocates(&members[1].1) && !relocates(&outline));
     assert_eq!(archive.members().unwrap().last().copied(), archive.find("f"));
     assert_eq!(archive.find("g"), None);
 }

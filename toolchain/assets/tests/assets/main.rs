@@ -66,6 +66,7 @@ fn mistakes_in_the_settings_name_their_line() {
         ("\n[\"tune.mml\"]\nrate = 8000", "3: 'rate' means nothing for tune.mml"),
         ("[\"tune.mml\"]\nnmae = 1", "2: unknown field `nmae`"),
         ("[\"tune.mml\"]\nname = \"a;b\"", "2: a name in C has"),
+        ("[\"tune.mml\"]\nname = \"_start\"", "2: a name in C has"),
         ("\n[tune.mml]", "2: no asset is called \"tune\""),
         ("colours = 17", "1: the screen has 16 or 256"),
         ("version = 2", "1: only version 1"),
