@@ -4,15 +4,15 @@ use std::alloc::{GlobalAlloc, Layout, System};
 
 use mimalloc::MiMalloc;
 
-/// The machine's tables have an entry for each address, and count on zeroed pages that cost nothing until they are used.
-/// The system gives those. mimalloc clears whatever it reuses.
-const LARGE_BYTES: usize = 4 << 20;
+/// mimalloc keeps pages for each size, so with larger blocks a short build would touch a third more memory.
+/// The machine's tables also count on the system's zeroed pages, which cost nothing until they are used.
+const MOST_SMALL_BYTES: usize = 1024;
 
 /// mimalloc, for the many small blocks of the compiler and the translator, and the system's for large ones.
 pub struct Allocator;
 
 fn is_large(size: usize) -> bool {
-    size >= LARGE_BYTES
+    size > MOST_SMALL_BYTES
 }
 
 macro_rules! by_size {
