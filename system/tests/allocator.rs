@@ -8,9 +8,9 @@ fn a_block_keeps_its_contents_as_it_grows_large_and_shrinks() {
         numbers.push(number);
     }
     assert!(numbers.iter().copied().eq(0..3_000_000));
-    numbers.truncate(1000);
+    numbers.truncate(100);
     numbers.shrink_to_fit();
-    assert!(numbers.into_iter().eq(0..1000));
+    assert!(numbers.into_iter().eq(0..100));
 }
 
 #[test]

@@ -70,11 +70,15 @@ impl Build<'_> {
         let libc = library::built_in(self.runtime)?;
         let is_in_libc = |name: &str| libc.iter().any(|libc| libc.archive.find(name).is_some());
         let front = self.front_options(Kind::Source(Language::C));
-        let converted = cfront::with_names_of(assets::LIBRARY_HEADER, &front, |is_in_c| {
+        let mut convert = |is_in_c: &dyn Fn(&str) -> bool| {
             assets::convert(paths, &mut self.dependencies, &|name| {
                 is_in_c(name) || is_in_libc(name)
             })
-        });
+        };
+        let converted = match paths {
+            [] => convert(&|_| false),
+            _ => cfront::with_names_of(assets::LIBRARY_HEADER, &front, convert),
+        };
         converted.or_else(|error| {
             let name = error.path.display().to_string();
             let text = error.offset.and_then(|_| files::read(&error.path).ok());
