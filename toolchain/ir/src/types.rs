@@ -65,15 +65,7 @@ impl Type {
     /// All of the type's bits set.
     #[inline]
     pub const fn mask(self) -> u64 {
-        // This compiles to one load from a table.
-        match self {
-            Type::Void => 0,
-            Type::I1 => 1,
-            Type::I8 => u8::MAX as u64,
-            Type::I16 => u16::MAX as u64,
-            Type::I32 | Type::Ptr | Type::F32 => u32::MAX as u64,
-            Type::I64 | Type::F64 => u64::MAX,
-        }
+        u64::MAX.unbounded_shr(64 - self.bits())
     }
 
     #[inline]

@@ -56,7 +56,9 @@ pub fn read(bytes: &[u8], wanted: FileKind, detail: Detail) -> Result<(Object, u
             object.sections.push(read_section(name.into_owned(), section, bytes)?);
         } else if name == IR_SECTION {
             object.ir = section.data(LE, bytes)?.to_vec();
-        } else if let Some(contents) = debug.section_mut(&name) {
+        } else if detail == Detail::Whole
+            && let Some(contents) = debug.section_mut(&name)
+        {
             *contents = section.data(LE, bytes)?.to_vec();
         }
     }
