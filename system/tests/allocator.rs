@@ -26,3 +26,17 @@ fn a_large_table_of_zeros_takes_no_memory_when_it_is_made_again() {
         assert!(resident_pages() < before + (40 << 20) / 4096);
     }
 }
+
+#[test]
+fn blocks_of_every_size_are_aligned_and_zeroed() {
+    #[derive(Clone, Copy)]
+    #[repr(align(64))]
+    struct Line(#[expect(dead_code)] u8);
+    for count in 1..200 {
+        drop(std::hint::black_box(vec![u64::MAX; count]));
+        let words = std::hint::black_box(vec![0_u64; count]);
+        assert!(words.as_ptr().is_aligned() && words.iter().all(|&word| word == 0), "{count}");
+        let (wide, lines) = std::hint::black_box((vec![0_u128; count], vec![Line(1); count]));
+        assert!(wide.as_ptr().is_aligned() && lines.as_ptr().is_aligned(), "{count}");
+    }
+}
