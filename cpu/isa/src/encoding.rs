@@ -81,6 +81,20 @@ impl Form {
         })
     }
 
+    /// A quick test that rules out most of an operation's forms, and needs no operand's number.
+    #[inline]
+    pub(crate) fn may_hold(&self, operands: &[Operand]) -> bool {
+        self.patterns.iter().zip(operands).all(|(pattern, operand)| match (pattern, operand) {
+            (Pattern::Reg(class), Operand::Reg(reg)) => class.code(*reg).is_some(),
+            (Pattern::Mem(_, mode), Operand::Mem(address) | Operand::Sized(_, address)) => {
+                mode.base.is_some() == address.base.is_some()
+                    && mode.index.is_some() == address.index.is_some()
+            }
+            (Pattern::Imm(_), Operand::Imm(_)) | (Pattern::Pairs, Operand::Pairs(_)) => true,
+            _ => false,
+        })
+    }
+
     /// The bytes of `instruction` at address `at`, if this form can hold it.
     pub fn encode(&self, instruction: &Instruction, at: u32) -> Option<Bytes> {
         if instruction.op != self.op || instruction.operand_count() != self.patterns().len() {

@@ -178,14 +178,20 @@ impl Instruction {
         }
     }
 
+    /// The forms that might hold it, whatever its numbers are, shortest first.
+    pub fn candidate_forms(&self) -> impl DoubleEndedIterator<Item = &'static Form> {
+        let operands = self.operands();
+        forms(self.op).iter().filter(|form| form.may_hold(operands))
+    }
+
     /// The shortest form that holds this instruction when it stands at address `at`.
     pub fn form(&self, at: u32) -> Option<&'static Form> {
-        forms(self.op).iter().find(|form| form.encode(self, at).is_some())
+        self.candidate_forms().find(|form| form.encode(self, at).is_some())
     }
 
     /// The shortest encoding at address `at`.
     pub fn encode(&self, at: u32) -> Option<Bytes> {
-        forms(self.op).iter().find_map(|form| form.encode(self, at))
+        self.candidate_forms().find_map(|form| form.encode(self, at))
     }
 
     /// `1 + ceil(length / 2) + transfers + 1 if control is transferred`, plus the multiplier's or divider's time.

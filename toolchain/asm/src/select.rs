@@ -1,6 +1,6 @@
 //! Fits one instruction into a form, when some of its numbers may be known only to the linker.
 
-use sd8516_isa::{Bytes, Extension, Form, Instruction, Op, Operand, Reg, Width, forms};
+use sd8516_isa::{Bytes, Extension, Form, Instruction, Op, Operand, Reg, Width};
 use sd8516_object::Part;
 
 use crate::expression::Value;
@@ -31,13 +31,13 @@ pub(crate) struct Request<'a> {
 impl Request<'_> {
     /// The shortest form of at least `length` bytes.
     pub fn shortest(&self, length: usize) -> Option<&'static Form> {
-        forms(self.instruction.op)
-            .iter()
+        self.instruction
+            .candidate_forms()
             .find(|form| form.length() >= length && self.encode(form).is_some())
     }
 
     pub fn longest(&self) -> Option<&'static Form> {
-        forms(self.instruction.op).iter().rfind(|form| self.encode(form).is_some())
+        self.instruction.candidate_forms().rfind(|form| self.encode(form).is_some())
     }
 
     /// The bytes in `form`. Fields that need a relocation hold rubbish.
