@@ -101,7 +101,7 @@ fn assembly_and_the_kernal_unwind() {
 #[test]
 fn debug_frame_says_what_the_rules_say() {
     const SP: u16 = 24;
-    let program = build("calls.c", CALLS, "");
+    let program = build("calls.c", CALLS, "-g");
     let bytes = program.to_bytes().unwrap();
     let file = object::read::elf::ElfFile32::<object::LittleEndian>::parse(&*bytes).unwrap();
     let mut section = gimli::DebugFrame::new(

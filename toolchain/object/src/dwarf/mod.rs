@@ -12,10 +12,6 @@ mod write;
 pub use lines::read as read_lines;
 pub use read::read as read_entries;
 
-use std::ops::Range;
-use std::panic::resume_unwind;
-use std::thread;
-
 use gimli::write::{DwarfUnit, EndianVec, Sections};
 use gimli::{DwAte, DwTag, Format, LittleEndian, SectionId};
 use sd8516_debuginfo::{Encoding, Qualifier};
@@ -68,11 +64,6 @@ fn text(name: &str) -> Vec<u8> {
     if name.is_empty() { b"?".to_vec() } else { name.replace('\0', "?").into_bytes() }
 }
 
-/// A program with this much code has its frame rules worked out on a thread of their own.
-const CODE_FOR_A_THREAD: u32 = 8 << 10;
-
-type Written = Sections<EndianVec<LittleEndian>>;
-
 /// The names and contents of the debugging sections. `program` is the one that `object` is the image of.
 pub fn write(
     object: &Object,
@@ -86,19 +77,20 @@ pub fn write(
         .filter(|(section, _)| section.kind == SectionKind::Code && section.size > 0)
         .map(|(section, base)| base..base.saturating_add(section.size))
         .collect();
-    let is_large = code.iter().any(|code| code.end - code.start >= CODE_FOR_A_THREAD);
-    let mut sections = thread::scope(|scope| -> gimli::write::Result<Written> {
-        let start =
-            |program| thread::Builder::new().spawn_scoped(scope, move || frames::write(program));
-        let apart = program.filter(|_| is_large).and_then(|program| start(program).ok());
-        let mut sections = write_unit(object, program.is_some(), &code)?;
-        if let Some(thread) = apart {
-            sections.debug_frame = thread.join().unwrap_or_else(|cause| resume_unwind(cause))?;
-        } else if let Some(program) = program {
-            sections.debug_frame = frames::write(program)?;
-        }
-        Ok(sections)
-    })?;
+    let mut dwarf = DwarfUnit::new(ENCODING);
+    let (lines, files) = lines::write(object, program.is_some());
+    dwarf.unit.line_program = lines;
+    let info = object.debug_info();
+    let main = info.routines.iter().find(|routine| &*routine.name == "main");
+    let name = main.and_then(|main| object.files.get(main.declared.file as usize));
+    write::write(&mut dwarf.unit, &info, name.unwrap_or(&object.files[0]), &code, &files);
+    let mut sections = Sections::new(EndianVec::new(LittleEndian));
+    dwarf.write(&mut sections)?;
+    // Only `-g` gives a function a type. The rules would be a tenth of every other small link.
+    let is_for_debugging = info.routines.iter().any(|routine| routine.result.is_some());
+    if let Some(program) = program.filter(|_| is_for_debugging) {
+        sections.debug_frame = frames::write(program)?;
+    }
     let mut written = Vec::new();
     sections.for_each_mut(|id, contents| {
         if !contents.slice().is_empty() {
@@ -107,18 +99,4 @@ pub fn write(
         Ok::<(), gimli::write::Error>(())
     })?;
     Ok(written)
-}
-
-/// Everything but the frame rules.
-fn write_unit(object: &Object, linked: bool, code: &[Range<u32>]) -> gimli::write::Result<Written> {
-    let mut dwarf = DwarfUnit::new(ENCODING);
-    let (lines, files) = lines::write(object, linked);
-    dwarf.unit.line_program = lines;
-    let info = object.debug_info();
-    let main = info.routines.iter().find(|routine| &*routine.name == "main");
-    let name = main.and_then(|main| object.files.get(main.declared.file as usize));
-    write::write(&mut dwarf.unit, &info, name.unwrap_or(&object.files[0]), code, &files);
-    let mut sections = Sections::new(EndianVec::new(LittleEndian));
-    dwarf.write(&mut sections)?;
-    Ok(sections)
 }
