@@ -1,6 +1,6 @@
 //! The control-flow graph, and edits that keep phis in step with it.
 
-use smallvec::SmallVec;
+use std::ops::Range;
 
 use crate::{Block, Function, Id, Inst, Table, Terminator, Value};
 
@@ -10,7 +10,9 @@ pub struct Cfg {
     /// The reachable blocks in reverse postorder: each comes after the blocks that dominate it.
     pub order: Vec<Block>,
     position: Table<Block, u32>,
-    predecessors: Table<Block, SmallVec<[Block; 4]>>,
+    /// Each block's part of `sources`.
+    predecessors: Table<Block, Range<u32>>,
+    sources: Vec<Block>,
 }
 
 const UNREACHED: u32 = u32::MAX;
@@ -31,38 +33,47 @@ impl Cfg {
         let mut order = Vec::with_capacity(count);
         // A block is pushed once to be entered, and again to be left. The last successor is entered
         // first, so that the order follows the source where it can.
-        let mut stack = Vec::with_capacity(count + 1);
+        let mut stack = Vec::with_capacity(2 * count);
         stack.push((Block::ENTRY, false));
+        let mut predecessors = Table::filled(count, 0..0);
         while let Some((block, leaving)) = stack.pop() {
             if leaving {
                 order.push(block);
             } else if position[block] == UNREACHED {
                 position[block] = 0;
                 stack.push((block, true));
-                let successors = successors(block);
-                successors
-                    .filter(|&next| position[next] == UNREACHED)
-                    .for_each(|next| stack.push((next, false)));
+                successors(block).for_each(|next| {
+                    predecessors[next].end += 1;
+                    if position[next] == UNREACHED {
+                        stack.push((next, false));
+                    }
+                });
             }
         }
         order.reverse();
-        let mut predecessors: Table<Block, SmallVec<[Block; 4]>> =
-            (0..count).map(|_| SmallVec::new()).collect();
+        let mut edges = 0;
+        for part in predecessors.iter_mut() {
+            edges += std::mem::replace(part, edges..edges).end;
+        }
+        let mut sources = vec![Block::ENTRY; edges as usize];
         for (index, &block) in order.iter().enumerate() {
             position[block] = index as u32;
             successors(block).for_each(|next| {
-                if predecessors[next].last() != Some(&block) {
-                    predecessors[next].push(block);
+                let Range { start, end } = &mut predecessors[next];
+                if start == end || sources[*end as usize - 1] != block {
+                    sources[*end as usize] = block;
+                    *end += 1;
                 }
             });
         }
-        Cfg { order, position, predecessors }
+        Cfg { order, position, predecessors, sources }
     }
 
     /// Distinct and reachable, in the order of [`Self::order`].
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block]
+        let Range { start, end } = self.predecessors[block];
+        &self.sources[start as usize..end as usize]
     }
 
     #[inline]

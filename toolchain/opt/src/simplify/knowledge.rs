@@ -45,7 +45,7 @@ pub(super) struct Knowledge {
 impl Knowledge {
     pub fn new(function: &Function) -> Self {
         let (places, ranges) =
-            (vec![0; function.values.len()], Vec::with_capacity(function.values.len() / 2));
+            (vec![0; function.values.len()], Vec::with_capacity(function.values.len()));
         Knowledge {
             places,
             ranges,

@@ -35,7 +35,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         knowledge: Knowledge::new(function),
         never_negative: signs::never_negative(function, &cfg),
         visits: Table::filled(function.blocks.len(), Visit::Pending),
-        known: FxHashMap::with_capacity_and_hasher(function.values.len() / 4, Default::default()),
+        known: FxHashMap::with_capacity_and_hasher(function.values.len() / 2, Default::default()),
         function,
         context,
         cfg: &cfg,
