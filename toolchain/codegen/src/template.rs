@@ -1,7 +1,7 @@
 //! What a selected instruction will become once its registers and the frame are known.
 
 use sd8516_ir::SymbolId;
-use sd8516_isa::{Condition, Op, Width};
+use sd8516_isa::{ADDRESS_MASK, Condition, Op, Width};
 use smallvec::SmallVec;
 
 /// What a [`Constant`] is counted from.
@@ -38,6 +38,14 @@ impl Constant {
     /// Whether it can be an immediate operand. The others are counted from SP.
     pub fn is_immediate(self) -> bool {
         matches!(self.base, Base::Zero | Base::Symbol(_))
+    }
+
+    /// What an access or a call reaches through it. A pointer has 32 bits, but the processor ignores the top byte.
+    pub fn as_address(self) -> Constant {
+        match self.base {
+            Base::Zero => Constant::number(self.offset as u32 & ADDRESS_MASK),
+            _ => self,
+        }
     }
 
     /// The sum, if one constant can express it.

@@ -386,7 +386,7 @@ impl<'a> Lowerer<'a> {
                 let last = (details.operands.len() as u8).wrapping_sub(1);
                 let target = symbol.map_or_else(
                     || (self.whole_register(inst, last).into(), Constant::default()),
-                    immediate,
+                    |target| immediate(target.as_address()),
                 );
                 leaves = *tail;
                 (if *tail { Op::Jmp } else { Op::Call }, [target].into_iter().collect())
@@ -431,7 +431,10 @@ impl<'a> Lowerer<'a> {
             Argument::Sp => (Reg::Sp.into(), Constant::default()),
             Argument::Abcd => (Reg::Quad.into(), Constant::default()),
             Argument::Immediate(constant) => immediate(constant),
-            Argument::Memory(width, memory) => {
+            Argument::Memory(width, mut memory) => {
+                if op != Op::Lea && memory.base.is_none() && memory.index.is_none() {
+                    memory.displacement = memory.displacement.as_address();
+                }
                 let address = self.address(inst, memory);
                 (
                     width.map_or(Operand::Mem(address), |width| Operand::Sized(width, address)),

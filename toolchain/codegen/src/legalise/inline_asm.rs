@@ -188,7 +188,7 @@ impl Legaliser<'_, '_> {
                         .constant(address)
                         .filter(|constant| constant.is_immediate())
                     {
-                        Some(constant) => Shown::MemoryAt(constant),
+                        Some(constant) => Shown::MemoryAt(constant.as_address()),
                         None => Shown::MemoryThrough(statement.add_input(Role::LateUse, address)),
                     },
                 );
