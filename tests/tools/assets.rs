@@ -79,7 +79,7 @@ fn mistakes_are_shown_where_they_are() {
     folder.refuses("sd8516 cc game", &["main.c:2", "the pictures use colours above 15"]);
     folder.output("echo 'colours = 16' > game/assets.toml; sd8516 cc game");
     folder.refuses("sd8516 cc game -o game/assets/tiles.png", &["it is also an input"]);
-    for name in ["true", "int", "draw_pixel", "exit", "NULL", "assets_palette"] {
+    for name in ["true", "int", "draw_pixel", "exit", "NULL", "assets_palette", "main"] {
         folder.output(&format!("printf '[\"tiles.png\"]\\nname = \"{name}\"' > game/assets.toml"));
         folder.refuses("sd8516 cc game", &[&format!("tiles.png: it would define {name}, which")]);
     }

@@ -132,3 +132,11 @@ fn an_object_whose_ir_is_malformed_is_refused() {
     std::fs::write(folder.0.path().join("main.o"), object.to_bytes().unwrap()).unwrap();
     folder.refuses("sd8516 cc main.o", &["main.o: invalid IR in 'main'"]);
 }
+
+#[test]
+fn bitcode_and_thin_archives_are_refused_by_name() {
+    let folder = Folder::with(&[("main.c", "int main(void) {}"), ("libthin.a", "!<thin>\n")]);
+    folder.refuses("sd8516 cc main.c libthin.a", &["libthin.a: this is a thin archive"]);
+    folder.refuses("sd8516 cc main.c -L. -lthin", &["libthin.a: this is a thin archive"]);
+    folder.refuses(r"printf 'BC\300\336' > x.bc; sd8516 cc x.bc", &["x.bc: this is LLVM bitcode"]);
+}

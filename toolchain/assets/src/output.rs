@@ -13,8 +13,8 @@ const MOST_MEBIBYTES: usize = 15;
 /// Of the C that describes the assets, most of it for maps' objects.
 const MOST_SOURCE_MEBIBYTES: usize = 8;
 
-/// What the generated files define for themselves.
-const OWN_NAMES: [&str; 3] = ["assets_palette", "assets_load_palette", "ASSETS_COLOURS"];
+/// What the generated files define for themselves, and what every program does.
+const OWN_NAMES: [&str; 4] = ["assets_palette", "assets_load_palette", "ASSETS_COLOURS", "main"];
 
 /// A program's assets.
 #[derive(Default)]

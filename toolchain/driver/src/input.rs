@@ -64,6 +64,12 @@ pub fn is_input_name(path: &Path) -> bool {
     is_source_name(path) || has_extension(path, &["o", "a"])
 }
 
+/// How other tools' files start, where a user may well expect them to work.
+const REFUSED: [(&[u8], &str); 2] = [
+    (b"BC\xC0\xDE", "this is LLVM bitcode; give IR as text, with -S"),
+    (b"!<thin>\n", "this is a thin archive; make it without the T of 'ar'"),
+];
+
 /// A file named on the command line.
 #[derive(Clone, Debug)]
 pub(crate) struct Input {
@@ -107,10 +113,8 @@ impl Input {
         let path =
             if files::is_standard(&self.path) { "<stdin>".into() } else { self.path.clone() };
         let name = path.to_string_lossy().into_owned();
-        if bytes.starts_with(b"BC\xC0\xDE") {
-            return Err(Error::new(format!(
-                "{name}: this is LLVM bitcode; give IR as text, with -S"
-            )));
+        if let Some((_, advice)) = REFUSED.iter().find(|(mark, _)| bytes.starts_with(mark)) {
+            return Err(Error::new(format!("{name}: {advice}")));
         }
         let kind = FileKind::of(&bytes).map(Kind::Binary).or(self.language().map(Kind::Source)).ok_or_else(|| {
             Error::new(format!(
