@@ -23,7 +23,7 @@ unsafe impl GlobalAlloc for Allocator {
         unsafe {
             match (layout.size(), layout.align()) {
                 (size, _) if is_large(size) => System.alloc(layout),
-                // Asking for an alignment takes twice as long.
+                // Asking for an alignment is slower.
                 (size, align) if align <= size_of::<usize>() => mi_malloc(size).cast(),
                 (size, align) => mi_malloc_aligned(size, align).cast(),
             }
