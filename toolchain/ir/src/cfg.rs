@@ -35,6 +35,7 @@ impl Cfg {
         // first, so that the order follows the source where it can.
         let mut stack = Vec::with_capacity(2 * count);
         stack.push((Block::ENTRY, false));
+        // Until the edges are counted, each part is only a length.
         let mut predecessors = Table::filled(count, 0..0);
         while let Some((block, leaving)) = stack.pop() {
             if leaving {
@@ -53,7 +54,9 @@ impl Cfg {
         order.reverse();
         let mut edges = 0;
         for part in predecessors.iter_mut() {
-            edges += std::mem::replace(part, edges..edges).end;
+            let room = part.end;
+            *part = edges..edges;
+            edges += room;
         }
         let mut sources = vec![Block::ENTRY; edges as usize];
         for (index, &block) in order.iter().enumerate() {
